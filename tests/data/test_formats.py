@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.io import savemat
+from scipy.sparse import csc_array
 
 import cancerdash
 from cancerdash.data import cells, source
@@ -181,3 +182,10 @@ def test_columns_that_are_named_for_genes_are_not_turned(prefix, whole, outcome)
 def test_columns_that_are_named_by_position_are_a_header():
     frame = pd.DataFrame(np.random.default_rng(0).integers(9, size=(40, 8))).assign(label=[0, 1] * 20)
     assert cancerdash.read(*sources([frame.to_csv(index=False)])).values.shape == (40, 8)
+
+
+def test_sparse_matlab_labels_are_read_as_dense_ones_are():
+    labels = np.arange(12)[:, None] % 2
+    cohort = cancerdash.read(Source("genes.mat", matlab(X=csc_array(MATRIX.T.to_numpy()), Y=csc_array(labels))))
+    assert cohort.values.shape == (12, 30)
+    assert cohort.outcome.y.tolist() == labels.ravel().tolist()
