@@ -86,6 +86,17 @@ def test_a_field_of_view_that_cuts_the_chest_wall_still_shows_lung(hu):
     assert lungs.distances_mm()[lungs.cells_of(np.subtract(NODULE[1:], 100))] == 0
 
 
+@pytest.mark.parametrize("field", [np.s_[:, :], np.s_[30:330, 74:374]], ids=["wide", "narrow"])
+def test_a_blanket_is_not_lung_where_the_room_is_as_dark_as_the_padding(hu, field):
+    room = ~ndimage.binary_fill_holes(hu[2] > -400)
+    covered = np.where(room, -1024, hu[2])
+    covered[30:68, 100:350] = -880
+    lungs = opened(dicom(covered[field])).lungs(0)
+    is_lung = lungs.mask[lungs.cells_of(np.indices(room[field].shape).T)]
+    assert not is_lung[ndimage.binary_erosion(room[field], iterations=3)].any()
+    assert is_lung[~room[field] & (covered[field] < -700)].mean() > 0.95
+
+
 def test_nifti_gives_the_same_volume(hu):
     stored = hu[::-1, ::-1, ::-1].T  # towards the right, the front and the head
     volume = opened(gzip.compress(nifti(stored, np.diag([0.8, 0.8, 2.5, 1])), 1))
