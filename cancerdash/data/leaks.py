@@ -72,18 +72,21 @@ def _coarse(table: Table, names: list[str]) -> list[str]:
     return [name for name in names if name in table.columns.levels or few[table.columns.position[name]]]
 
 
+def _crossed(rows: Array, cols: Array, counted: Array | None = None) -> Array:
+    """How often each pair of codes occurs."""
+    height, width = rows.max() + 1, cols.max() + 1
+    return np.bincount(rows * width + cols, counted, height * width).reshape(height, width)
+
+
 def _agreement(codes: Array, classes: Array) -> float:
     """The balanced accuracy of guessing the class from the code."""
-    counts = np.zeros((codes.max() + 1, classes.max() + 1))
-    np.add.at(counts, (codes, classes), 1)
+    counts = _crossed(codes, classes)
     return float((counts / counts.sum(axis=0)).max(axis=1).sum() / counts.shape[1])
 
 
 def _separation(column: Array, codes: Array, classes: Array) -> float:
     """The AUC, either way round, of the two classes that the column parts least well."""
-    present = ~np.isnan(column)
-    counts = np.zeros((classes.max() + 1, codes.max() + 1))
-    np.add.at(counts, (classes[present], codes[present]), 1)
+    counts = _crossed(classes, codes, ~np.isnan(column))
     sizes = counts.sum(axis=1)
     if sizes.min() < FEWEST_A_CLASS:
         return 0.5
