@@ -97,12 +97,15 @@ def print_details(rows: pd.DataFrame) -> None:
             for band, part in bands
         }
     )
+    by_kind = [("All", rows), ("Suspicious", rows[rows.label == "suspicious"]), *groups(rows)]
+    print_table({name: {"Marked by the finder": f"{part.marked.mean():.0%}"} for name, part in by_kind})
     sure = rows[rows.label != "uncertain"]
     patients, random = list(sure.groupby("patient").indices.values()), np.random.default_rng(0)
     draws = (
         np.concatenate([patients[at] for at in random.integers(len(patients), size=len(patients))]) for _ in range(500)
     )
     print("AUC, 95% interval:", np.quantile([auc(sure.iloc[draw]) for draw in draws], [0.025, 0.975]).round(3))
+    print(f"AUC under one calibration for all: {auc(sure, 'suspicious'):.4f}; cross-fitted: {auc(sure):.4f}")
     print(f"AUC of the radiologist's diameter: {auc(sure, 'diameter_mm'):.3f}")
     print(f"Error against the diameter of equal area: {(rows.mean_mm - rows.diameter_mm).abs().mean():.2f} mm")
     for name in GRADES:

@@ -1,4 +1,4 @@
-"""The loop that trains every network, and the losses of the reader and the nodule finder."""
+"""The loop that trains every network, and the reader's loss."""
 
 from collections.abc import Callable, Mapping
 
@@ -8,11 +8,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cancerdash.arrays import Array
-from cancerdash.scan.network import FINDER_MM, RATINGS, READER_MM, READER_SIDE, Finder, Reader
-from training.patches import DEVICE, Patches, as_other_scanners, blurred, sometimes, tensor, uniform
+from cancerdash.scan.network import RATINGS, READER_MM, READER_SIDE, Reader
+from training.patches import DEVICE, Patches, as_other_scanners, blurred, tensor
 
 READER_BATCH = 24, 5, 3  # clicks on a nodule, beside one, and in the normal scan
-FINDER_BATCH = 22, 32  # with a nodule, and in all
 RATING_WEIGHTS = (0.6, 0.12, 0.12, 0.2)  # malignancy, texture, spiculation, calcification
 cross_entropy = functional.binary_cross_entropy_with_logits
 
@@ -78,19 +77,3 @@ def fit_reader(data: Mapping[str, Array], rows: Array, seed: int, steps: int, ba
         return outline + (rating * trust[hits]).mean() + 0.7 * cross_entropy(ratings[:, 0], present)
 
     return fitted(reader, loss, steps)
-
-
-def fit_finder(data: Mapping[str, Array], rows: Array, seed: int, steps: int, batches: int) -> dict[str, Tensor]:
-    torch.manual_seed(seed)
-    patches, finder = Patches(data, rows, seed), Finder()
-    nodules, count = (size * batches for size in FINDER_BATCH)
-
-    def loss() -> Tensor:
-        mm = FINDER_MM * uniform(-0.3, 0.15, count).exp()
-        hu, mask = patches.views(patches.pick(nodules, count - nodules), uniform(-0.6, 0.6, count, 2), 56, mm)
-        hu = torch.where(sometimes(0.2, count), blurred(hu, (3, 1)), hu)  # as in a cut across thick slices
-        with fast():
-            logits = finder(as_other_scanners(hu, pictures=0.3))
-        return finding_loss(logits.float(), mask, nodules)
-
-    return fitted(finder, loss, steps)

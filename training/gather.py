@@ -1,6 +1,7 @@
 """Gather what training needs into one file: python -m training.gather DATA_FOLDER DATA.npz"""
 
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,11 +16,13 @@ from cancerdash.data.ct.read import best_chest, series_in
 from cancerdash.data.ct.volume import Volume
 from cancerdash.data.source import Source
 from cancerdash.errors import InputError
-from cancerdash.scan.finding import chest_view
-from cancerdash.scan.network import MASS_MM, RATINGS
+from cancerdash.scan.masses import chest_view
+from cancerdash.scan.network import MASS_MM, TRAITS
+from cancerdash.scan.reading import square
 from training.train import FOLDS
 
 NEAR_LUNG_MM = 14
+PICTURE_SIDE, PICTURE_MM = 272, 1.4
 # No patch may hold a part of a known nodule, nor the unlisted ground glass 30 mm below the largest.
 AWAY_PIXELS, AWAY_MM = 55, 45
 
@@ -30,7 +33,8 @@ def nodules(folder: Path) -> dict[str, Array]:
     splits = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=0).split(table, table.label, table.patient)
     for number, (_, test) in enumerate(splits):
         fold[test] = number
-    numbers = {name: table[name].to_numpy() for name in ("pixel_mm", "readers", *RATINGS[2:])}
+    table["in_patient"] = table.groupby("patient").label.transform("size")
+    numbers = {name: table[name].to_numpy() for name in ("pixel_mm", "diameter_mm", "readers", "in_patient", *TRAITS)}
     return {"hu": patches["hu"], "mask": patches["mask"], "label": table.label.to_numpy(str), "fold": fold, **numbers}
 
 
@@ -47,17 +51,32 @@ def normal_lung(scan: Volume, spots: pd.DataFrame) -> dict[str, Array]:
     return {"normal_hu": _rounded(scan.hu[numbers][box]), "normal_centres": centres, "normal_mm": scan.pixel_mm[0]}
 
 
-def normal_chests(scan: Volume, spots: pd.DataFrame, pictures: Path) -> dict[str, Array]:
-    """Whole slices with no mass. The scan brings the apex and the diaphragm, and the pictures many more people."""
-    large = spots[spots.diameter_mm > 15].z_mm.to_numpy()
-    slices = [
-        (scan, n) for n, z in enumerate(scan.z_mm) if scan.lungs(n).is_chest and np.abs(large - z).min() > AWAY_MM
-    ]
-    for file in Source(pictures.name, pictures).unpacked():
+def normal_pictures(path: Path) -> list[Volume]:
+    pictures = []
+    for file in Source(path.name, path).unpacked():
         with suppress(InputError):
             if file.name.startswith("Normal"):
-                slices.append((best_chest(series_in([file]))[1], 0))
-    hu = np.stack([chest_view(volume, number)[0] for volume, number in slices])
+                pictures.append(best_chest(series_in([file]))[1])
+    return pictures
+
+
+def many_lungs(pictures: Sequence[Volume]) -> dict[str, Array]:
+    """Coarse, but of many people: what a hilum, an aorta and a vessel look like in others than the one scan."""
+    hu = np.stack(
+        [square(p.hu[0], p.pixel_mm, p.hu.shape[1:] * p.pixel_mm / 2, PICTURE_SIDE, PICTURE_MM) for p in pictures]
+    )
+    pixels = np.indices(hu.shape[1:]).T
+    lungs = (lungs_in(view, np.full(2, PICTURE_MM)) for view in hu)
+    near = np.stack([each.distances_mm()[each.cells_of(pixels)] < NEAR_LUNG_MM / 2 for each in lungs])
+    centres = np.random.default_rng(0).choice(np.argwhere(near), 50_000).astype(np.int16)
+    return {"picture_hu": _rounded(hu), "picture_centres": centres, "picture_mm": np.array(PICTURE_MM)}
+
+
+def normal_chests(scan: Volume, spots: pd.DataFrame, pictures: Sequence[Volume]) -> dict[str, Array]:
+    """Whole slices with no mass. The scan brings the apex and the diaphragm, and the pictures many more people."""
+    large = spots[spots.diameter_mm > 15].z_mm.to_numpy()
+    clear = [n for n, z in enumerate(scan.z_mm) if scan.lungs(n).is_chest and np.abs(large - z).min() > AWAY_MM]
+    hu = np.stack([*(chest_view(scan, n)[0] for n in clear), *(chest_view(picture, 0)[0] for picture in pictures)])
     return {"chest_hu": _rounded(hu), "chest_lungs": np.stack([_lungs_with_vessels(view) for view in hu])}
 
 
@@ -74,8 +93,9 @@ def _rounded(hu: Array) -> Array:
 def main(folder: Path, out: Path) -> None:
     scan = best_chest(series_in([Source("scan", folder / "ct/lidc_0003.zip")]))[1]
     spots = pd.read_csv(folder / "ct/lidc_0003_spots.csv")
-    chests = normal_chests(scan, spots, folder / "images/iq_othnccd.zip")
-    np.savez_compressed(out, **nodules(folder / "nodules"), **normal_lung(scan, spots), **chests)
+    pictures = normal_pictures(folder / "images/iq_othnccd.zip")
+    normal = normal_lung(scan, spots) | many_lungs(pictures) | normal_chests(scan, spots, pictures)
+    np.savez_compressed(out, **nodules(folder / "nodules"), **normal)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Each nodule as read by the readers that never saw its patient: python -m training.held_out DATA.npz OUT
+"""Each nodule as read by the networks that never saw its patient: python -m training.held_out DATA.npz OUT
 
 The readings are made by the product's own code.
 """
@@ -15,12 +15,24 @@ from skimage.draw import polygon2mask
 
 from cancerdash.arrays import Array
 from cancerdash.scan import weights
+from cancerdash.scan.finding import CUT_SIDE, FAINTEST, LEAST_MERIT, merit_of
+from cancerdash.scan.marking import chances_from
+from cancerdash.scan.network import FINDER_MM, Finder
 from cancerdash.scan.outline import outline_near
-from cancerdash.scan.reading import Readers, read_spot
+from cancerdash.scan.reading import Readers, read_spot, square
 from training.patches import CLEAR_MM
 
 OFF_CENTRE_MM = 2
 SCALE_ERROR = 0.08  # the standard deviation of the log of a picture's estimated scale
+
+
+def is_marked(finder: Finder, hu: Array, mask: Array, mm: float) -> bool:
+    """Whether the finder marks a spot on the nodule that is large enough to be suggested."""
+    pixel_mm, middle = np.full(2, mm), np.full(2, len(hu) // 2 * mm)
+    view, inside = (square(image, pixel_mm, middle, CUT_SIDE, FINDER_MM) for image in (hu, mask.astype(float)))
+    chance = chances_from(finder, view[None])[0]
+    marked = ndimage.binary_propagation((inside > 0.5) & (chance > FAINTEST), mask=chance > FAINTEST)
+    return merit_of(chance * marked) >= LEAST_MERIT
 
 
 def readings(readers: Readers, data: Mapping[str, Array], row: int) -> Iterator[dict[str, Any]]:
@@ -47,7 +59,9 @@ def main(path: Path, out: Path) -> None:
     for fold in np.unique(data["fold"]):
         team, rows = weights.readers(out, str(fold)), np.flatnonzero(data["fold"] == fold)
         read = pd.DataFrame([reading for row in rows for reading in readings(team, data, row)])
-        read.to_csv(out / f"held-out-{fold}.csv", index=False)
+        finder = weights.finder(out / f"finder-{fold}.safetensors")
+        marked = {row: is_marked(finder, *(data[name][row] for name in ("hu", "mask", "pixel_mm"))) for row in rows}
+        read.assign(marked=read.row.map(marked)).to_csv(out / f"held-out-{fold}.csv", index=False)
 
 
 if __name__ == "__main__":

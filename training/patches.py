@@ -1,6 +1,6 @@
 """Random views of nodules and of normal lung, made on the device that trains."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
@@ -65,13 +65,15 @@ def as_other_scanners(hu: Tensor, pictures: float) -> Tensor:
 
 
 class Patches:
-    """The nodules of `rows`, followed by patches of a scan's normal lung, whose masks are empty."""
+    """The nodules of `rows`, followed by patches of normal lung from each of `sources`, whose masks are empty."""
 
-    def __init__(self, data: Mapping[str, Array], rows: Array, seed: int) -> None:
-        normal = _normal_patches(data["normal_hu"], data["normal_centres"], seed)
+    def __init__(self, data: Mapping[str, Array], rows: Array, seed: int, sources: Sequence[str] = ("normal",)) -> None:
+        normal = np.concatenate([_normal_patches(data[f"{s}_hu"], data[f"{s}_centres"], seed) for s in sources])
         hu = np.concatenate([data["hu"][rows], normal])
         mask = np.concatenate([data["mask"][rows], np.zeros(normal.shape, bool)])
-        pixel_mm = np.concatenate([data["pixel_mm"][rows], np.full(len(normal), data["normal_mm"])])
+        pixel_mm = np.concatenate(
+            [data["pixel_mm"][rows], np.repeat([data[f"{s}_mm"] for s in sources], NORMAL_PATCHES)]
+        )
         clear = np.ones(mask.shape, bool)
         for row in range(len(rows)):
             clear[row] = ndimage.distance_transform_edt(~mask[row]) * pixel_mm[row] > CLEAR_MM

@@ -10,19 +10,22 @@ import numpy as np
 import torch
 from safetensors.torch import save_file
 
-from training.fit import fit_finder, fit_reader
+from training.finder import fit_finder
+from training.fit import fit_reader
+from training.glance import fit_glance
 from training.masses import fit_mass_finder
 
 FOLDS = 5
 # How to fit each kind, with its steps and how many times the usual batch.
 # Long training draws better outlines, but learns the suspicion by heart, so that has readers of its own.
 KINDS = {
-    "finder": (fit_finder, 3000, 1),
+    "finder": (fit_finder, 9000, 1),
     "mass-finder": (fit_mass_finder, 1800, 1),
     "outliner": (fit_reader, 5000, 2),
     "rater": (fit_reader, 2500, 1),
+    "glance": (fit_glance, 6000, 1),
 }
-PARTS = ["finder", "mass-finder", *(f"{kind}-{fold}" for kind in ("outliner", "rater") for fold in range(FOLDS))]
+PARTS = ["finder", "mass-finder", *(f"{kind}-{n}" for kind in KINDS if kind != "mass-finder" for n in range(FOLDS))]
 
 
 def train(path: Path, out: Path, part: str) -> str:

@@ -11,18 +11,29 @@ from cancerdash.arrays import Array
 from cancerdash.data.ct.lungs import AERATED
 from cancerdash.data.ct.volume import Place, Volume
 from cancerdash.scan import weights
-from cancerdash.scan.finding import mass_candidates, masses_in, nodule_candidates
+from cancerdash.scan.finding import nodule_candidates
+from cancerdash.scan.masses import mass_candidates, masses_in
 from cancerdash.scan.outline import Outline
 from cancerdash.scan.reading import Reading, read_spot
 from cancerdash.scan.spot import MASS_MM, NO_NODULE, OUTSIDE, Spot
+from cancerdash.scan.widest import WIDER, where_widest
 
-MOST_SUGGESTIONS, MOST_TRIED = 5, 15
+MOST_SUGGESTIONS = 5
 SURELY_MASS_MM = 34  # the mass finder is coarse, so nearer 30 mm the reader has the say
 DEEPEST_MM = 16  # from aerated lung to the middle of the largest nodule on the chest wall
 EDGE_MM = 4
 
 
 def assess(volume: Volume, place: Place) -> Spot:
+    """A nodule is judged where it is widest, as those that the model learnt from were."""
+    spot = _in_one_slice(volume, place)
+    if spot.suspicion is None or (widest := where_widest(volume, place)) == place:
+        return spot
+    there = _in_one_slice(volume, widest)
+    return replace(there, clicked=place) if there.diameter_mm > WIDER * spot.diameter_mm else spot
+
+
+def _in_one_slice(volume: Volume, place: Place) -> Spot:
     click = volume.in_mm(place)
     large = next((mass for mass, _ in masses_in(volume, place.slice) if _touches(mass, click)), None)
     lungs = volume.lungs(place.slice)
@@ -82,10 +93,11 @@ def suggest(volume: Volume) -> list[Spot]:
     """Up to five spots, best first: masses, then nodules."""
     masses = [candidate for candidate in mass_candidates(volume) if candidate.merit > MASS_MM]
     spots: list[Spot] = []
-    for _, place in masses + nodule_candidates(volume)[:MOST_TRIED]:
+    for _, place in masses + nodule_candidates(volume):
         if len(spots) < MOST_SUGGESTIONS and not any(covers(volume, spot, place, 1) for spot in spots):
             spot = assess(volume, place)
-            spots += [] if spot.refused else [spot]
+            is_new = not any(covers(volume, other, spot.place, 1) for other in spots)
+            spots += [replace(spot, clicked=None)] if is_new and not spot.refused else []
     return spots
 
 

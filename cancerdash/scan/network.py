@@ -1,4 +1,4 @@
-"""One small U-Net in three sizes: the reader of a clicked spot, and the finders of nodules and of masses."""
+"""The networks: a U-Net that reads a clicked spot or finds nodules or masses, and a plain one that only rates."""
 
 from itertools import pairwise
 
@@ -7,12 +7,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 READER_SIDE, READER_MM = 64, 0.7
+GLANCE_SIDE = 48  # the middle of the reader's square
 FINDER_MM = 1.0
 MASS_SIDE, MASS_MM = 128, 3.0
 # Lung, soft tissue and calcium, in Hounsfield units. A picture keeps only the first.
 WINDOWS = ((-1100, 150), (-250, 250), (100, 1000))
 # The last four are radiologists' mean ratings, less 3. The first two are log odds.
 RATINGS = ("present", "suspicious", "malignancy", "texture", "spiculation", "calcification")
+# What radiologists rate, each from 1 to 5 but calcification, to 6.
+TRAITS = (*RATINGS[2:], "lobulation", "margin", "subtlety", "sphericity")
 
 
 def _convolution(before: int, after: int) -> nn.Sequential:
@@ -26,6 +29,18 @@ def _block(before: int, after: int) -> nn.Sequential:
 def windowed(hu: Tensor, windows: int) -> Tensor:
     """(images, height, width) to (images, windows, height, width), between -1 and 1."""
     return torch.stack([((hu - low) / (high - low)).clamp(0, 1) * 2 - 1 for low, high in WINDOWS[:windows]], 1)
+
+
+def _bell(side: int, reach: float) -> Tensor:
+    """A Gaussian hill in the middle of a square, whose edges are `reach` standard deviations away."""
+    along = torch.linspace(-reach, reach, side) ** 2
+    return torch.exp(-(along[:, None] + along) / 2)
+
+
+def _with_click(hu: Tensor) -> Tensor:
+    """Every window, and a channel that marks the middle."""
+    click = _bell(hu.shape[-1], 4).to(hu.device).expand(len(hu), 1, -1, -1)
+    return torch.cat([windowed(hu, len(WINDOWS)), click], 1).contiguous(memory_format=torch.channels_last)
 
 
 class UNet(nn.Module):
@@ -73,12 +88,31 @@ class Reader(nn.Module):
         )
 
     def forward(self, hu: Tensor) -> tuple[Tensor, Tensor]:
-        along = torch.linspace(-4, 4, READER_SIDE, device=hu.device) ** 2
-        click = torch.exp(-(along[:, None] + along) / 2).expand(len(hu), 1, -1, -1)
-        mask, features = self.unet(torch.cat([windowed(hu, len(WINDOWS)), click], 1))
+        mask, features = self.unet(_with_click(hu))
         # Ratings are read from inside the outline, with its area and the middle of the square as context.
         inside = mask.detach().sigmoid()[:, None] + 1e-4
         weights = [functional.adaptive_avg_pool2d(inside, level.shape[2:]) for level in features]
         pooled = [(level * w).sum((2, 3)) / w.sum((2, 3)) for level, w in zip(features, weights, strict=True)]
         middle = features[0][:, :, 3:5, 3:5].mean((2, 3))
         return mask, self.rate(torch.cat([*pooled, middle, inside.sum((2, 3)).log() - 4], 1))
+
+
+class Glance(nn.Module):
+    """Rates the nodule at the middle of a square without outlining it, and so errs in other ways than a `Reader`.
+
+    It gives the log odds of suspicious, and then what only helps it to learn: those of not unlikely, TRAITS and size.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        levels = (_convolution(len(WINDOWS) + 1, 16), _block(16, 32), _block(32, 64), _convolution(64, 96))
+        self.levels = nn.ModuleList(levels)
+        self.rate = nn.Sequential(nn.Dropout(0.2), nn.Linear(2 * 96, len(TRAITS) + 3))
+
+    def forward(self, hu: Tensor) -> Tensor:
+        edge = (hu.shape[-1] - GLANCE_SIDE) // 2
+        features = self.levels[0](_with_click(hu[:, edge : edge + GLANCE_SIDE, edge : edge + GLANCE_SIDE]))
+        for level in self.levels[1:]:
+            features = level(functional.max_pool2d(features, 2))
+        middle = _bell(features.shape[-1], 3.5).to(hu.device)
+        return self.rate(torch.cat([(features * middle).sum((2, 3)) / middle.sum(), features.mean((2, 3))], 1))

@@ -6,7 +6,7 @@ from typing import Any
 from cancerdash.data.ct.volume import Place, Volume
 from cancerdash.scan.outline import Outline
 
-MODEL_VERSION = "1"
+MODEL_VERSION = "2"
 MASS_MM, SMALLEST_MM = 30, 3
 
 _NOT_EXCLUDED = "This does not exclude a lesion: if you see one, measure it by hand."
@@ -33,6 +33,7 @@ class Spot:
     type: str | None = None
     spiculated: bool | None = None
     calcified: bool | None = None
+    clicked: Place | None = None  # where that is in another slice than `place`
     beside_mass: bool = False
     refused: str = ""
     by_hand: bool = False  # the diameters are the user's
@@ -55,6 +56,7 @@ class Spot:
         scored = self.suspicion is not None
         own = {
             MASS: self.is_mass,
+            "It is wider in another slice than the one chosen, and was assessed there.": self.clicked is not None,
             "It touches what may be a mass. If it is part of that, the score does not apply.": self.beside_mass,
             "Where a mass meets the hilum or chest wall its outline is rough.": self.is_mass and not self.by_hand,
             "The suspicion comes from the image, and ignores corrected diameters.": scored and self.by_hand,
@@ -73,11 +75,12 @@ class Spot:
         return f"Measured by hand, {size}: no score" if self.by_hand else "Not assessed"
 
     def describe(self, volume: Volume) -> dict[str, Any]:
-        where = dict(zip(("col", "row", "z_mm"), volume.stored(self.place), strict=True))
+        where = dict(zip(("col", "row", "z_mm"), volume.stored(self.clicked or self.place), strict=True))
         if self.refused:
             return where | {"refused": self.refused}
         names = ("suspicion", "long_mm", "short_mm", "type", "spiculated", "calcified", "cautions")
         sizes = {"mass": self.is_mass, "diameter_mm": round(self.diameter_mm, 2)}
+        sizes["assessed_z_mm"] = volume.stored(self.place)[2]
         return where | sizes | {name: getattr(self, name) for name in names}
 
 

@@ -1,6 +1,7 @@
 """The shipped networks and their calibration, each loaded once."""
 
 import json
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -20,13 +21,15 @@ Network = TypeVar("Network", bound=nn.Module)
 
 @cache
 def readers(folder: Path = FOLDER, fold: str = "*") -> Readers:
-    files = (sorted(folder.glob(f"{kind}-{fold}.safetensors")) for kind in ("outliner", "rater"))
-    return Readers(*([_ready(network.Reader(), load_file(file)) for file in each] for each in files))
+    def team(kind: str, make: Callable[[], Network]) -> list[Network]:
+        return [_ready(make(), load_file(file)) for file in sorted(folder.glob(f"{kind}-{fold}.safetensors"))]
+
+    return Readers(team("outliner", network.Reader), team("rater", network.Reader), team("glance", network.Glance))
 
 
 @cache
-def finder() -> network.Finder:
-    return _ready(network.Finder(), load_file(FOLDER / "finder.safetensors"))
+def finder(file: Path = FOLDER / "finder.safetensors") -> network.Finder:
+    return _ready(network.Finder(), load_file(file))
 
 
 @cache

@@ -11,6 +11,7 @@ from scipy import ndimage
 from cancerdash.data.ct.read import best_chest, series_in
 from cancerdash.data.ct.volume import Place
 from cancerdash.data.source import Source
+from cancerdash.scan import weights
 from cancerdash.scan.assess import assess, suggest
 from cancerdash.scan.outline import outline_near
 from tests.ct_files import NODULE, chest, dicom, opened, picture
@@ -35,6 +36,39 @@ def test_the_phantoms_nodules_are_suggested_largest_first():
     assert 16 < large.diameter_mm < 29  # between its core and the tips of its spicules
     assert small.diameter_mm == pytest.approx(7, abs=1.6)  # a pixel on each side, as radiologists include a blurred rim
     assert large.suspicion > 0.5 > small.suspicion
+
+
+@pytest.mark.parametrize("save", [dicom, picture])
+def test_the_aorta_is_not_suggested_in_a_single_slice(save):
+    first, *others = suggest(opened(save(chest().hu[NODULE[0]])))
+    assert first.place[1:] == pytest.approx(NODULE[1:], abs=3)
+    assert all(np.hypot(spot.place.row - 271, spot.place.col - 245) > 18 for spot in others)
+
+
+@pytest.mark.parametrize("off", [-3, -2, 2, 3])
+def test_a_click_near_a_nodules_top_or_bottom_assesses_its_widest_slice(off):
+    number, row, col = NODULE
+    widest, spot = assess(chest(), Place(*NODULE)), assess(chest(), Place(number + off, row, col))
+    assert (widest.clicked, spot.place.slice) == (None, number)
+    assert (spot.diameter_mm, spot.suspicion) == pytest.approx((widest.diameter_mm, widest.suspicion), rel=0.05)
+    said = spot.describe(chest())
+    assert (said["z_mm"], said["assessed_z_mm"]) == (11.25 - 2.5 * off, 11.25)
+    assert any("another slice" in caution for caution in said["cautions"])
+
+
+@pytest.mark.parametrize("radius_mm", [5, 8, 11])
+def test_a_nodule_of_solid_calcium_is_not_suspicious_at_any_size(radius_mm):
+    ball = np.clip(radius_mm - np.hypot(*(np.indices(chest().hu.shape[1:]).T - (250, 130)).T) * 0.8, 0, 1)
+    soft, calcium = (
+        assess(opened(dicom(np.maximum(chest().hu[28], ball * (hu + 1000) - 1000))), Place(0, 250, 130))
+        for hu in (40, 900)
+    )
+    assert (soft.calcified, calcium.calcified) == (False, True)
+    assert calcium.suspicion < min(0.2, soft.suspicion / 2)
+
+
+def test_the_weights_take_5_mb_at_most():
+    assert 0 < sum(file.stat().st_size for file in weights.FOLDER.iterdir()) <= 5_000_000
 
 
 @pytest.mark.parametrize("pixel", [(5, 5), (190, 230), (224, 25)], ids=["air", "heart", "wall"])
@@ -103,6 +137,12 @@ def test_lidc_nodules_measure_as_radiologists_drew_them(shared, command):
     nodules = command("scan", "--spots", file)["nodules"]
     assert [spot["diameter_mm"] for spot in nodules] == pytest.approx(pd.read_csv(file).diameter_mm, rel=0.2)
     assert nodules[0]["suspicion"] > 0.7
+
+
+@pytest.mark.parametrize("z_mm", [-169, -174, -176.5])
+def test_a_solid_nodule_cut_near_its_edge_is_not_taken_for_a_small_faint_one(lidc, z_mm):
+    spot = assess(lidc, lidc.place(308, 198, z_mm))
+    assert (spot.type, spot.diameter_mm) == ("solid", pytest.approx(10.01, abs=1.5))
 
 
 def test_a_picture_of_the_slice_gives_a_like_answer(lidc):

@@ -104,6 +104,8 @@ def _print(result: dict[str, Any], notes: list[str]) -> None:
         output.print_line("No spot is suggested.")
     for number, spot in enumerate(result["nodules"], 1):
         z = "" if spot["z_mm"] is None else f", z {spot['z_mm']:g} mm"
+        if spot.get("assessed_z_mm", spot["z_mm"]) != spot["z_mm"]:
+            z += f" (assessed at {spot['assessed_z_mm']:g})"
         where = f"{spot.get('path', '')} col {spot['col']:g}, row {spot['row']:g}{z}".strip()
         if "refused" in spot:
             said = [spot["refused"]]

@@ -56,7 +56,7 @@ def best_chest(found: Sequence[Series]) -> tuple[int, Volume]:
 
 def chest(series: Series) -> Volume:
     volume = series.load()
-    every = max(1, int(10 / volume.step_mm))
+    every = volume.slices_in(10)
     middle_first = sorted(range(0, len(volume.hu), every), key=lambda number: abs(number - len(volume.hu) / 2))
     lungs = next((lungs for number in middle_first if (lungs := volume.lungs(number)).is_chest), None)
     if lungs is None:

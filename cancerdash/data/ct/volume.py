@@ -64,6 +64,10 @@ class Volume:
     def step_mm(self) -> float:
         return float(np.median(-np.diff(self.z_mm))) if len(self.hu) > 1 else self.thickness_mm or 1.0
 
+    def slices_in(self, mm: float) -> int:
+        """At least one."""
+        return max(1, round(mm / self.step_mm))
+
     def lungs(self, number: int) -> Lungs:
         if number not in self._lungs:
             self._lungs[number] = lungs_in(self.hu[number], self.pixel_mm)

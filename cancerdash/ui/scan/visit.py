@@ -62,9 +62,8 @@ class Visit:
 
         mark = Mark(replace(assess(self.volume, place), scan_cautions=self.volume.cautions), confirmed=True)
         self.marks = [old for old in self.marks if old.spot.diameter_mm]
-        same = next(
-            (old for old in self.marks if mark.spot.outline and covers(self.volume, old.spot, place, 0.5)), None
-        )
+        near = (old for old in self.marks if mark.spot.outline and covers(self.volume, old.spot, mark.spot.place, 0.5))
+        same = next(near, None)
         if same is None:
             self.marks.append(mark)
         elif same.spot.by_hand:
