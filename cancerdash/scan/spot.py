@@ -41,7 +41,7 @@ class Spot:
 
     @property
     def diameter_mm(self) -> float:
-        return (self.long_mm + self.short_mm) / 2
+        return round((self.long_mm + self.short_mm) / 2, 2)
 
     @property
     def is_mass(self) -> bool:
@@ -78,10 +78,9 @@ class Spot:
         where = dict(zip(("col", "row", "z_mm"), volume.stored(self.clicked or self.place), strict=True))
         if self.refused:
             return where | {"refused": self.refused}
-        names = ("suspicion", "long_mm", "short_mm", "type", "spiculated", "calcified", "cautions")
-        sizes = {"mass": self.is_mass, "diameter_mm": round(self.diameter_mm, 2)}
-        sizes["assessed_z_mm"] = volume.stored(self.place)[2]
-        return where | sizes | {name: getattr(self, name) for name in names}
+        names = ("suspicion", "diameter_mm", "long_mm", "short_mm", "type", "spiculated", "calcified", "cautions")
+        found = {"mass": self.is_mass, "assessed_z_mm": volume.stored(self.place)[2]}
+        return where | found | {name: getattr(self, name) for name in names}
 
 
 def percent(probability: float) -> str:

@@ -14,6 +14,7 @@ from cancerdash.data.source import Source
 from cancerdash.scan import weights
 from cancerdash.scan.assess import assess, suggest
 from cancerdash.scan.outline import outline_near
+from cancerdash.scan.spot import Spot
 from tests.ct_files import NODULE, chest, dicom, opened, picture
 
 
@@ -65,6 +66,11 @@ def test_a_nodule_of_solid_calcium_is_not_suspicious_at_any_size(radius_mm):
     )
     assert (soft.calcified, calcium.calcified) == (False, True)
     assert calcium.suspicion < min(0.2, soft.suspicion / 2)
+
+
+def test_the_screen_and_the_command_round_the_same_mean_diameter():
+    spot = Spot(Place(*NODULE), long_mm=8.3, short_mm=4.8)  # whose mean in binary is a hair over 6.55
+    assert spot.diameter_mm == spot.describe(chest())["diameter_mm"] == 6.55
 
 
 def test_the_weights_take_5_mb_at_most():
