@@ -167,7 +167,7 @@ def _without_footer(cells: Cells) -> tuple[Cells, int]:
         wordier = first.count(" ") > cells[1, :1].texts()[0].count(" ")  # than an id in that column
         is_note = cells.kinds[end - 1, 0] >= 0 and not others and (wordier or not first[0].isalnum())
         is_total = _TOTAL.match(first) and cells.kinds[end - 1, 0] not in cells.kinds[: end - 1, 0]
-        if not (is_note or (is_total and len(first) < 12)):
+        if not (is_note or (is_total and len(first) < 12)) or vocabulary.names_a_file(first):
             break
         end -= 1
     return cells[:end], cells.shape[0] - end

@@ -21,7 +21,10 @@ MOSTLY = 0.8  # a column is numeric when this share of its cells are numbers
 EDGE = 500  # a matrix's clinical columns are within this many of either end
 _GENE_CODE = re.compile(r"\d{3}|^[A-Z0-9-]+$")
 _NEGATIVE = re.compile(r"^(?:\(([\d.,]+)\)|([\d.,]+)-)$")  # as accountants write it
-_DECORATED = re.compile(r"(?P<bound>[<>≤≥~]=?)? ?(?P<number>[+-]?(\d+[.,]?\d*|[.,]\d+)) ?(?P<unit>%|[^\W\d_][\w/²³]*)?")
+_DECORATED = re.compile(
+    r"(?P<bound>[<>≤≥~]=?)? ?(?P<number>[+-]?(\d+[.,]?\d*|[.,]\d+)) ?"
+    r"(?P<unit>%|(?<!\.)[^\W\d_][\w/²³]*)?"  # 12.png is a file, and not 12 of a unit
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +148,8 @@ def _as_numbers(name: str, words: list[str], times: Array, column: Array) -> tup
     numbers = column[~np.isnan(column)]
     # Digits are a word here when they are padded with zeros, or too long for a float.
     coded = all(word.isdecimal() for word in words) and (times.max() == 1 or max(map(len, words)) > 4)
-    if coded or vocabulary.names_an_id(vocabulary.plain(name)):
+    plain = vocabulary.plain(name)
+    if coded or vocabulary.names_an_id(plain) or vocabulary.FILE.search(plain):
         return None
     matches = [_DECORATED.fullmatch(_NEGATIVE.sub(r"-\1\2", word)) for word in words]
     gaps = np.array([word.casefold() in vocabulary.MISSING_AMONG_NUMBERS for word in words])
@@ -182,7 +186,7 @@ def _as_categories(column: Array, is_word: Array, words: list[str], which: Array
 
 def level_key(text: str) -> str:
     """What two spellings of one category have in common."""
-    return text.casefold().removesuffix(".")
+    return text if vocabulary.names_a_file(text) else text.casefold().removesuffix(".")
 
 
 def _stray_finding(strays: dict[str, list[str]]) -> tuple[Finding, ...]:

@@ -26,6 +26,10 @@ MISSING = frozenset(
 )
 # These mean "missing" among numbers, but may be a category of their own among words.
 MISSING_AMONG_NUMBERS = frozenset({"-", "–", "—", "none", "nil", "nd", "x", "*"})
+IMAGE_SUFFIXES = (
+    *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".dcm", ".dicom", ".ima"),
+    *(".heic", ".avif", ".nii", ".svs"),  # so that they are listed as skipped, and not passed over in silence
+)
 
 
 def is_missing(word: str) -> bool:
@@ -69,6 +73,7 @@ IDENTIFIER = re.compile(
     rf"\b(id|identifier|uid|uuid|accession|barcode|ssn|zip|postcode|(tele)?phone|mobile|fax)\b|"
     rf"^((sample|specimen|record|row|serial|line|lab)( ?({_NUMBER}))*|{_NUMBER}|index|idx|obs|unnamed \d+)$"
 )
+FILE = _whole(r"((file|image|scan) ?)?path|file( ?name)?|folder")
 PERSONAL = _word("name|surname|e ?mail|address|comments?|notes?|remarks?|title")
 GENE = _whole(
     r"(gene|probe|probeset|hugo|ensembl|entrez|transcript|feature)s?( (ids?|names?|symbols?|gene|set))*|"
@@ -94,6 +99,10 @@ _POSITIVE = _word(
 
 def names_an_id(words: str) -> bool:
     return bool(IDENTIFIER.search(words) or PATIENT.search(words))
+
+
+def names_a_file(text: str) -> bool:
+    return "." in text and text.lower().endswith((*IMAGE_SUFFIXES, ".zip", ".gz"))
 
 
 def gravity(label: str) -> int:

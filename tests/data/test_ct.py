@@ -7,6 +7,7 @@ from PIL import Image
 from scipy import ndimage
 
 from cancerdash.data.ct.read import series_in
+from cancerdash.data.ct.spots import listed_spots
 from cancerdash.data.source import Source
 from cancerdash.errors import InputError
 from tests.ct_files import NODULE, chest, dataset, dicom, nifti, opened, picture, sources
@@ -166,3 +167,13 @@ def test_lossless_syntaxes_give_the_same_pixels(shared):
     names = ["BigEndianExplicit", "DeflatedExplicitVRLittleEndian", "JPEG2000LosslessOnly", "JPEGLSLossless"]
     for name in [*names, "JPEGProcess14", "JPEGProcess14SV1", "LittleEndianImplicit", "RLELossless"]:
         assert np.array_equal(pixels(name), pixels("LittleEndianExplicit")), name
+
+
+@pytest.mark.parametrize(
+    "paths",
+    ["1004.dcm 7.dcm 7.dcm", "001 001 002", "7 8 9", "1a 2a 3a", "a.zip A.zip b.zip", "a.nii b.nii mean.nii", "1.2.3"],
+)
+def test_the_paths_in_a_file_of_spots_are_read_as_they_are_written(tmp_path, paths):
+    rows = [f"{path},{number},20,-1.5" for number, path in enumerate(paths.split())]
+    (tmp_path / "spots.csv").write_text("\n".join(["path,col,row,z_mm", *rows]))
+    assert listed_spots(tmp_path / "spots.csv") == [(path, col, 20, -1.5) for col, path in enumerate(paths.split())]

@@ -157,7 +157,9 @@ def test_a_few_words_among_numbers_are_announced_and_the_column_stays_numeric():
     assert "haemolysed" in finding.message
 
 
-@pytest.mark.parametrize("levels", [("1", "2", "3a", "3b"), ("20-50", "<=20", ">50"), ("+", "-"), ("chemo", "none")])
+@pytest.mark.parametrize(
+    "levels", [("1", "2", "3a", "3b"), ("20-50", "<=20", ">50"), ("+", "-"), ("chemo", "none"), ("1.png", "2.png")]
+)
 def test_categories_that_resemble_numbers_or_gaps_stay_categories(levels):
     assert column([level for level in levels for _ in range(4)]).columns.levels == {"x": levels}
 

@@ -122,6 +122,13 @@ def test_a_table_gives_classes_and_patients_by_file_name(spelling, separator):
     assert {"missing-outcome", "missing-images", "repeated-patients"} <= kinds(cohort)
 
 
+@pytest.mark.parametrize("header", ["image", "file"])
+def test_images_that_are_named_by_padded_numbers_find_their_rows(header):
+    content = pngs(["001.png", "002.png"]) | {"key.csv": f"{header},grade\n002.png,high\n001.png,low\n"}
+    cohort = cancerdash.read(zipped(content))
+    assert [cohort.outcome.labels[number] for number in cohort.outcome.y] == ["low", "high"]
+
+
 def test_a_table_inside_the_zip_is_used_too():
     content = pngs(["images/1.png", "images/2.png"]) | {"key.csv": "image,grade\n2,high\n1,low\n"}
     cohort = cancerdash.read(zipped(content))

@@ -14,7 +14,7 @@ from cancerdash.data.columns import Columns
 from cancerdash.data.finding import Finding
 from cancerdash.data.formats import read_table
 from cancerdash.data.identifiers import identifiers, patient_column
-from cancerdash.data.images.files import IMAGE_SUFFIXES, TABLE_SUFFIXES, File, listed
+from cancerdash.data.images.files import TABLE_SUFFIXES, File, listed
 from cancerdash.data.images.folders import folders_of
 from cancerdash.data.images.pictures import Pictures, stacked
 from cancerdash.data.roles import Layout, Roles
@@ -157,5 +157,5 @@ def _endings(path: str) -> list[str]:
     """`a/b`, then `b`, for `A\\b.png`."""
     path = path.replace("\\", "/").casefold()
     suffix = PurePosixPath(path).suffix
-    parts = (path.removesuffix(suffix) if suffix in IMAGE_SUFFIXES else path).split("/")
+    parts = (path.removesuffix(suffix) if suffix in vocabulary.IMAGE_SUFFIXES else path).split("/")
     return ["/".join(parts[start:]) for start in range(len(parts))]

@@ -10,15 +10,12 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from cancerdash.data.source import DAMAGE, ZIP, Source, is_litter, members_of, telling_damage
+from cancerdash.data.vocabulary import IMAGE_SUFFIXES
 from cancerdash.errors import InputError
 
 MOST_FILES = 50_000
 MOST_UNPACKED_BYTES = 4_000_000_000
 MOST_FILE_BYTES = 500_000_000
-IMAGE_SUFFIXES = (
-    *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".dcm", ".dicom", ".ima"),
-    *(".heic", ".avif", ".nii", ".svs"),  # so that they are listed as skipped, and not passed over in silence
-)
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 
 
