@@ -10,7 +10,7 @@ from cancerdash.arrays import Array
 from cancerdash.data.ct.lungs import AERATED
 from cancerdash.data.ct.volume import Place, Volume
 from cancerdash.scan import weights
-from cancerdash.scan.marking import Candidate, chances_from, sampled
+from cancerdash.scan.marking import Candidate, chances_from, in_each, sampled
 from cancerdash.scan.masses import chance_of_lesion
 from cancerdash.scan.network import FINDER_MM
 from cancerdash.scan.reading import first_look
@@ -53,9 +53,7 @@ def _sweep(volume: Volume) -> Iterator[Candidate]:
     numbers = range(every // 2, len(volume.hu), every) or range(1)
     field_mm = np.array(volume.hu.shape[1:]) * volume.pixel_mm
     chance = np.zeros((len(numbers), *np.ceil(field_mm / FINDER_MM).astype(int)), np.float32)
-    for at, number in enumerate(numbers):
-        slab = volume.hu[at * every : (at + 1) * every].mean(axis=0, dtype=np.float32)
-        _mark(chance[at], slab, volume, number)
+    in_each(lambda at: _mark(chance[at], volume, numbers[at], every), range(len(numbers)))
     labels = ndimage.label(chance > FAINTEST)[0]
     for label, box in enumerate(ndimage.find_objects(labels), 1):
         own = np.where(labels[box] == label, chance[box], 0)
@@ -70,11 +68,12 @@ def merit_of(chance: Array) -> float:
     return float(2 * np.sqrt(chance.sum() / np.pi) * FINDER_MM * np.sort(chance, axis=None)[-5:].mean())
 
 
-def _mark(chance: Array, slab: Array, volume: Volume, number: int) -> None:
-    """Fill in the finder's chances, in and beside the lungs only."""
+def _mark(chance: Array, volume: Volume, number: int, every: int) -> None:
+    """Fill in the finder's chances for the slab of `every` slices round `number`, in and beside the lungs only."""
     lungs = volume.lungs(number)
     if not lungs.is_chest:
         return
+    slab = volume.hu[number - number % every :][:every].mean(axis=0, dtype=np.float32)
     cells = np.argwhere(lungs.mask) * lungs.cell_mm
     low = np.maximum((cells.min(axis=0) - MARGIN_MM) // FINDER_MM, 0).astype(int)
     high = np.minimum((cells.max(axis=0) + MARGIN_MM) // FINDER_MM, chance.shape).astype(int)

@@ -1,12 +1,14 @@
 """Large lesions, which are looked for in a view of the whole chest."""
 
+from functools import partial
+
 import numpy as np
 from scipy import ndimage
 
 from cancerdash.arrays import Array
 from cancerdash.data.ct.volume import Place, Volume
 from cancerdash.scan import weights
-from cancerdash.scan.marking import Candidate, chances_from, sampled
+from cancerdash.scan.marking import Candidate, chances_from, in_each, sampled
 from cancerdash.scan.network import MASS_MM, MASS_SIDE
 from cancerdash.scan.outline import Outline, outline_near
 
@@ -69,7 +71,7 @@ def _is_diaphragm(volume: Volume, number: int, points_mm: Array) -> bool:
 def mass_candidates(volume: Volume) -> list[Candidate]:
     """Largest first. In a whole scan a mass must show in two slices that are looked at in turn."""
     numbers = range(0, len(volume.hu), volume.slices_in(MASS_STEP_MM))
-    slices = [masses_in(volume, number) for number in numbers]
+    slices = in_each(partial(masses_in, volume), numbers)
     found = []
     for at, masses in enumerate(slices):
         beside = [other for near in slices[max(at - 1, 0) : at] + slices[at + 1 : at + 2] for other, _ in near]

@@ -1,11 +1,13 @@
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from scipy import ndimage
 
 from cancerdash.data.ct.read import best_chest, series_in
@@ -13,6 +15,7 @@ from cancerdash.data.ct.volume import Place
 from cancerdash.data.source import Source
 from cancerdash.scan import weights
 from cancerdash.scan.assess import assess, suggest
+from cancerdash.scan.marking import in_each
 from cancerdash.scan.outline import outline_near
 from cancerdash.scan.spot import Spot
 from tests.ct_files import NODULE, chest, dicom, opened, picture
@@ -71,6 +74,16 @@ def test_a_nodule_of_solid_calcium_is_not_suspicious_at_any_size(radius_mm):
 def test_the_screen_and_the_command_round_the_same_mean_diameter():
     spot = Spot(Place(*NODULE), long_mm=8.3, short_mm=4.8)  # whose mean in binary is a hair over 6.55
     assert spot.diameter_mm == spot.describe(chest())["diameter_mm"] == 6.55
+
+
+def test_a_sweep_takes_one_thread_a_slice_and_leaves_other_visitors_theirs():
+    def of_a_new_visitor():
+        with ThreadPoolExecutor(1) as visitor:
+            return visitor.submit(torch.get_num_threads).result()
+
+    before = torch.get_num_threads(), of_a_new_visitor()
+    assert in_each(lambda number: (number, torch.get_num_threads()), range(9)) == [(n, 1) for n in range(9)]
+    assert (torch.get_num_threads(), of_a_new_visitor()) == before
 
 
 def test_the_weights_take_5_mb_at_most():
