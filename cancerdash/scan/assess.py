@@ -12,10 +12,10 @@ from cancerdash.data.ct.lungs import AERATED
 from cancerdash.data.ct.volume import Place, Volume
 from cancerdash.scan import weights
 from cancerdash.scan.finding import nodule_candidates
-from cancerdash.scan.masses import mass_candidates, masses_in
+from cancerdash.scan.masses import is_great_vessel, mass_candidates, masses_in
 from cancerdash.scan.outline import Outline
 from cancerdash.scan.reading import Reading, read_spot
-from cancerdash.scan.spot import MASS_MM, NO_NODULE, OUTSIDE, Spot
+from cancerdash.scan.spot import MASS_MM, NO_NODULE, OUTSIDE, VESSEL, Spot
 from cancerdash.scan.widest import WIDER, where_widest
 
 MOST_SUGGESTIONS = 5
@@ -43,6 +43,8 @@ def _in_one_slice(volume: Volume, place: Place) -> Spot:
         if reading and _stands_free(volume, place, reading.outline):
             return replace(_nodule(volume, place, reading), beside_mass=True)
         return _measured(volume, place, large)
+    if reading and is_great_vessel(volume, place.slice, reading.outline):
+        return Spot(place, refused=VESSEL)
     if reading:
         return _nodule(volume, place, reading)
     return Spot(place, refused=OUTSIDE if depth > 0 else NO_NODULE)

@@ -7,7 +7,6 @@ from scipy import ndimage
 from scipy.special import expit
 
 from cancerdash.arrays import Array
-from cancerdash.data.ct.lungs import AERATED
 from cancerdash.data.ct.volume import Place, Volume
 from cancerdash.scan import weights
 from cancerdash.scan.marking import Candidate, chances_from, in_each, sampled
@@ -21,7 +20,6 @@ FAINTEST = 0.3  # the least chance that makes a pixel part of a candidate
 MOST_CANDIDATES, MOST_READ = 60, 15
 DOUBT = 1.5  # in log odds
 LEAST_MERIT = 3  # as of a sure, round nodule of that many mm
-LARGE_MM = 20  # from here on the mass finder seldom misses a solid lesion
 CUT_SIDE = 48
 
 
@@ -41,11 +39,7 @@ def _weighed(found: list[Candidate], weight: Callable[[Place], float]) -> list[C
 def _presence(volume: Volume, place: Place) -> float:
     """A click gets the benefit of the doubt. A suggestion does not, since most candidates are vessels."""
     reading = first_look(weights.readers(), volume.hu[place.slice], volume.pixel_mm, volume.in_mm(place))
-    presence = float(expit(reading.ratings["present"] - DOUBT))
-    # From close by, the aorta and the hilum's vessels pass for large solid nodules.
-    (hu,) = ndimage.map_coordinates(volume.hu, np.reshape(place, (3, 1)), order=0, mode="nearest")
-    is_large_and_solid = reading.outline.mean_mm > LARGE_MM and hu > AERATED / 2
-    return presence * chance_of_lesion(volume, place) if is_large_and_solid else presence
+    return float(expit(reading.ratings["present"] - DOUBT)) * chance_of_lesion(volume, place.slice, reading.outline)
 
 
 def _sweep(volume: Volume) -> Iterator[Candidate]:

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 from scipy import ndimage
+from skimage.draw import polygon2mask
 
 from cancerdash.arrays import Array
 from cancerdash.data.ct.volume import Place, Volume
@@ -13,13 +14,19 @@ from cancerdash.scan.network import MASS_MM, MASS_SIDE
 from cancerdash.scan.outline import Outline, outline_near
 
 MASS_STEP_MM = 5
+LARGE_MM, SOLID_HU = 20, -100  # beyond both, the mass finder seldom misses a lesion
+CENTRAL_MM = 65  # from the midline to the far side of a hilum
+
+
+def _middle(volume: Volume, number: int) -> Array:
+    lungs = volume.lungs(number)
+    cells = np.argwhere(lungs.body | lungs.mask) if lungs.body.any() else np.zeros((1, 2))
+    return (cells.min(axis=0) + cells.max(axis=0)) / 2 * lungs.cell_mm
 
 
 def chest_view(volume: Volume, number: int) -> tuple[Array, Array]:
     """A slice as the mass finder sees it, with the body in the middle, and the place of its first pixel in mm."""
-    lungs = volume.lungs(number)
-    cells = np.argwhere(lungs.body | lungs.mask) if lungs.body.any() else np.zeros((1, 2))
-    origin = (cells.min(axis=0) + cells.max(axis=0)) / 2 * lungs.cell_mm - MASS_SIDE / 2 * MASS_MM
+    origin = _middle(volume, number) - MASS_SIDE / 2 * MASS_MM
     smooth = ndimage.uniform_filter(volume.hu[number], np.maximum(np.round(MASS_MM / volume.pixel_mm), 1), np.float32)
     return sampled(smooth, volume, origin, (MASS_SIDE, MASS_SIDE), MASS_MM), origin
 
@@ -30,13 +37,21 @@ def _marked(volume: Volume, number: int) -> tuple[Array, Array]:
     return (straight + mirrored[:, ::-1]) / 2, origin
 
 
-def chance_of_lesion(volume: Volume, place: Place) -> float:
-    """That something large and solid at `place` is not normal anatomy, which only the whole chest can show."""
-    if volume.lungs(place.slice).is_close_up:
+def chance_of_lesion(volume: Volume, number: int, outline: Outline) -> float:
+    """That a spot is not normal anatomy. From close by, the aorta and the hilum pass for large solid nodules."""
+    if outline.mean_mm <= LARGE_MM or volume.lungs(number).is_close_up:
         return 1
-    chance, origin = _marked(volume, place.slice)
-    cell = (volume.in_mm(place) - origin) / MASS_MM
+    hu = volume.hu[number]
+    if np.median(hu[polygon2mask(hu.shape, outline.points / volume.pixel_mm)]) < SOLID_HU:
+        return 1
+    chance, origin = _marked(volume, number)
+    cell = (outline.centre - origin) / MASS_MM
     return float(ndimage.map_coordinates(ndimage.maximum_filter(chance, 3), cell[:, None], order=0)[0])
+
+
+def is_great_vessel(volume: Volume, number: int, outline: Outline) -> bool:
+    is_central = abs(outline.centre[1] - _middle(volume, number)[1]) < CENTRAL_MM
+    return bool(is_central and chance_of_lesion(volume, number, outline) < 0.05)
 
 
 def masses_in(volume: Volume, number: int) -> list[tuple[Outline, Array]]:

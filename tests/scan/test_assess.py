@@ -49,6 +49,14 @@ def test_the_aorta_is_not_suggested_in_a_single_slice(save):
     assert all(np.hypot(spot.place.row - 271, spot.place.col - 245) > 18 for spot in others)
 
 
+@pytest.mark.parametrize("save", [dicom, picture])
+def test_a_click_on_the_aorta_is_refused_but_a_nodule_of_its_size_beside_the_hilum_is_not(save):
+    hu = chest().hu[28].copy()
+    hu[np.hypot(*(np.indices(hu.shape).T - (265, 155)).T) * 0.8 < 11] = 35
+    aorta, nodule = (assess(opened(save(hu)), Place(0, *pixel)) for pixel in ((271, 245), (265, 155)))
+    assert ("aorta" in aorta.refused, nodule.refused) == (True, "")
+
+
 @pytest.mark.parametrize("off", [-3, -2, 2, 3])
 def test_a_click_near_a_nodules_top_or_bottom_assesses_its_widest_slice(off):
     number, row, col = NODULE
@@ -174,6 +182,11 @@ def test_a_picture_of_the_slice_gives_a_like_answer(lidc):
 def test_normal_anatomy_is_refused(lidc):
     heart, aorta, liver = (260, 230, -200), (290, 320, -200), (150, 230, -260)
     assert all(assess(lidc, lidc.place(*at)).refused for at in (heart, aorta, liver, (150, 330, -200)))
+
+
+def test_a_real_aorta_is_refused_all_the_way_down(shared, command):
+    clicks = [f"--at=275,338,{z_mm}" for z_mm in range(-264, -365, -20)]
+    assert all("refused" in spot for spot in command("scan", shared / "data/ct/lung_dx_a0001.zip", *clicks)["nodules"])
 
 
 @pytest.mark.parametrize("at", [[], ["--at", "319,351,-214"]])
