@@ -179,7 +179,7 @@ def test_the_paths_in_a_file_of_spots_are_read_as_they_are_written(tmp_path, pat
     assert listed_spots(tmp_path / "spots.csv") == [(path, col, 20, -1.5) for col, path in enumerate(paths.split())]
 
 
-@pytest.mark.parametrize("rows", ["a,1,2,-123.375\na,1,2,-120", "a;1;2;-123,375\na;1;2;-120,0"])
+@pytest.mark.parametrize("rows", ["a,1,2,-123.375\na,1,2,-120", "a;1,5;2;-123,375\na;1;2;-120"])
 def test_a_height_with_three_decimals_is_not_taken_for_thousands(tmp_path, rows):
     (tmp_path / "spots.csv").write_text(rows[1].join(["path", "col", "row", "z_mm\n"]) + rows)
     assert [spot.z_mm for spot in listed_spots(tmp_path / "spots.csv")] == [-123.375, -120]

@@ -19,8 +19,11 @@ class Listed(NamedTuple):
 
 
 def listed_spots(file: Path) -> list[Listed]:
-    # No coordinate is written with a thousands mark, so 123.375 leaves nothing to ask.
-    table = read_table([Source(file.name, file)], Layout(genes_in="columns", decimal="."))
+    sources = [Source(file.name, file)]
+    try:
+        table = read_table(sources, Layout(genes_in="columns"))
+    except InputError:  # no coordinate has a thousands mark, so 123.375 leaves nothing to ask; other faults recur
+        table = read_table(sources, Layout(genes_in="columns", decimal="."))
     paths = table.texts(table.find("path"))
     cols, rows = _numbers(table, "col"), _numbers(table, "row")
     has_z = len(table.columns.names) > 3 and any(name.lower().startswith("z") for name in table.columns.names)
