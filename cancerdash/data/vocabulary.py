@@ -102,7 +102,7 @@ def names_an_id(words: str) -> bool:
 
 
 def names_a_file(text: str) -> bool:
-    return "." in text and text.lower().endswith((*IMAGE_SUFFIXES, ".zip", ".gz"))
+    return text.lower().endswith((*IMAGE_SUFFIXES, ".zip", ".gz"))
 
 
 def gravity(label: str) -> int:
