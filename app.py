@@ -4,7 +4,8 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from cancerdash.paths import ASSETS
-from cancerdash.ui import guard, parts, routes, server, visitors
+from cancerdash.server import guard, lifespan, routes
+from cancerdash.ui.widgets import elements, sign_in
 
 SCREENS = {
     "home": "home",
@@ -27,17 +28,17 @@ def main() -> None:
     ]
     st.html(ASSETS / "style.css")
     page = st.navigation(pages, position="top")
-    visitors.admit()
+    sign_in.admit()
     if page.url_path:  # Home draws its doors first
-        server.warm_up()
+        lifespan.warm_up()
     page.run()
 
 
-server.decide_access()
+lifespan.decide_access()
 app = st.App(
     main,
     routes=routes.ROUTES,
     middleware=[Middleware(guard.Guard)],
-    lifespan=server.lifespan,
-    on_script_error=parts.on_error,
+    lifespan=lifespan.lifespan,
+    on_script_error=elements.on_error,
 )

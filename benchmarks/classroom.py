@@ -13,7 +13,7 @@ import cancerdash
 from benchmarks.dashboard import ROC, until
 from benchmarks.timing import memory_of, print_table
 from cancerdash.data.samples import samples
-from cancerdash.report.sentences import answer
+from cancerdash.report.text.sentences import answer
 from tests.browser import driver
 
 SAMPLES = ("wdbc", "khan", "gbsg2")

@@ -9,9 +9,9 @@ from itertools import product
 
 import numpy as np
 
-from cancerdash.data.classes import Classes
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.columns import Columns
+from cancerdash.outcomes.classes import Classes
 from cancerdash.study import engine
 from cancerdash.study.executor import Processes
 from cancerdash.study.recipe import Recipe

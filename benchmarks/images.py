@@ -18,7 +18,7 @@ from cancerdash.api import load_study
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.splits import Split
 from cancerdash.methods.catalogue import Step
-from cancerdash.methods.tune import Choice
+from cancerdash.methods.search.tune import Choice
 from cancerdash.methods.vision import weights
 from cancerdash.methods.vision.cnn import set_aside
 from cancerdash.study.engine import plan_for
@@ -49,13 +49,13 @@ def ours(cohort: Cohort, split: Split, seed: int) -> float:
 
 def plain(cohort: Cohort, split: Split, seed: int) -> float:
     """The same pack, network and ranges, with every wolf trained as the final model is."""
-    cnn, search = Step.parse("model", "cnn"), Step.parse("tune", "gwo").entry.build({}, seed)
-    images, y, groups = cnn.entry.build({}, seed).prepared(cohort.values), cohort.outcome.y, cohort.groups
+    cnn, search = Step.parse("model", "cnn"), Step.parse("tune", "gwo").method.build({}, seed)
+    images, y, groups = cnn.method.build({}, seed).prepared(cohort.values), cohort.outcome.y, cohort.groups
     inner = set_aside(y[split.train], groups[split.train], 4, seed)
     teaching, judging = split.train[inner.train], split.train[inner.test]
 
     def trained(choice: Choice, rows: np.ndarray):  # noqa: ANN202
-        return cnn.entry.build(dict(choice.settings), seed).fit(images[rows], y[rows], groups[rows])
+        return cnn.method.build(dict(choice.settings), seed).fit(images[rows], y[rows], groups[rows])
 
     def losses(choices: Sequence[Choice]) -> list[float]:
         probabilities = (trained(choice, teaching).predict_proba(images[judging]) for choice in choices)
@@ -80,7 +80,9 @@ def main() -> None:
         print(f"| `train`, default recipe | {taken:.1f} | {accuracy:.1%} |")
         print(f"| `cnn` with `gwo`, to the first convergence point | {seconds('-c', FIRST_POINT, *files):.1f} | |")
     cohort = cancerdash.read(*files)
-    Step.parse("model", "cnn").entry.build({"epochs": 1}, 0).fit(cohort.values[::50], cohort.outcome.y[::50])  # imports
+    Step.parse("model", "cnn").method.build({"epochs": 1}, 0).fit(
+        cohort.values[::50], cohort.outcome.y[::50]
+    )  # imports
     for label, search in (("short trials", ours), ("plain loop", plain)):
         started, cpu = time.perf_counter(), time.process_time()
         splits = [cancerdash.Recipe(holdout=HELD_OUT, seed=seed).splits(cohort)[0] for seed in range(args.seeds)]

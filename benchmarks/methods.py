@@ -18,8 +18,8 @@ from threadpoolctl import threadpool_limits
 
 import cancerdash
 from benchmarks.timing import ours, process
-from cancerdash.methods.c50.estimators import C50
-from cancerdash.methods.select import gappy_fisher_score, largest
+from cancerdash.methods.models.c50.estimators import C50
+from cancerdash.methods.select.filters import gappy_fisher_score, largest
 
 ROWS, GENES, RUNS = 87, 2_448, 3
 WOLVES = ["--prepare", "standardize", "--select", "gwo:wolves=20,iterations=30", "--model", "knn"]

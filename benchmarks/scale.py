@@ -10,7 +10,7 @@ from pathlib import Path
 import cancerdash
 from benchmarks.reading import made_up
 from benchmarks.timing import SEVEN, ours, print_table, seconds
-from cancerdash.methods.catalogue import NOUNS, entries
+from cancerdash.methods.catalogue import NOUNS, methods_of
 from cancerdash.study import engine
 from cancerdash.study.recipe import field_of, shape_of
 
@@ -35,7 +35,7 @@ def methods(data: Path) -> Iterator[list[object]]:
     """Each with its defaults in ten folds, before or in place of logistic regression."""
     cohorts = [cancerdash.read(data / file) for file in ("tables/wdbc_kaggle.csv", "genes/srbct.tab")]
     for kind in NOUNS:
-        for name in entries(kind, shape_of(cohorts[0])):
+        for name in methods_of(kind, shape_of(cohorts[0])):
             recipe = cancerdash.Recipe(**{"select": (), "models": "logistic", field_of(kind): name})
             yield [f"--{kind} {name}", *(seconds(partial(cancerdash.run, cohort, recipe)) for cohort in cohorts)]
 

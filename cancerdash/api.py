@@ -11,21 +11,21 @@ from cancerdash.data.cohort import Cohort
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.source import Source
 from cancerdash.errors import InputError, unknown
+from cancerdash.model.external_cohort import read_external
+from cancerdash.model.external_validation import ExternalValidation
 from cancerdash.model.model import Model
-from cancerdash.model.outside import outside_of
 from cancerdash.model.predict import Predictions
-from cancerdash.model.validate import Validation
-from cancerdash.report.sheets import csv_bytes, excel_bytes
+from cancerdash.report.documents.sheets import csv_bytes, excel_bytes
 from cancerdash.study import engine
-from cancerdash.study.cluster import executor_for
-from cancerdash.study.compare import compare
-from cancerdash.study.permute import permutation_test
+from cancerdash.study.analyses.compare import compare
+from cancerdash.study.analyses.permutation import permutation_test
+from cancerdash.study.dask_cluster import executor_for
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.study import Study
+from cancerdash.workspace import analyses
 from cancerdash.workspace.files import write
 from cancerdash.workspace.folder import StudyFolder
 from cancerdash.workspace.model_file import model_bytes, read_model
-from cancerdash.workspace.permutations import stored_test
 
 __all__ = [
     "InputError",
@@ -99,9 +99,9 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
     write(Path(path), model_bytes(model))
 
 
-def validate(model: Model, *data: reading.Data, **options: Any) -> Validation:
+def validate(model: Model, *data: reading.Data, **options: Any) -> ExternalValidation:
     """Score a model on an outside cohort. The options are those of `read`; the outcome defaults to the model's."""
-    return Validation.of(model, outside_of(model, data, *_reading_options(options)))
+    return ExternalValidation.of(model, read_external(model, data, *_reading_options(options)))
 
 
 def save_predictions(predictions: Predictions, path: str | PathLike[str]) -> None:
@@ -110,7 +110,7 @@ def save_predictions(predictions: Predictions, path: str | PathLike[str]) -> Non
     if suffix in (".csv", ".xlsx"):
         write(Path(path), (csv_bytes if suffix == ".csv" else excel_bytes)(predictions.to_frame()))
     elif suffix == ".html" and len(predictions) == 1:
-        from cancerdash.report.documents import patient_page
+        from cancerdash.report.documents.pages import patient_page
 
         write(Path(path), patient_page(predictions[0]))
     else:
@@ -119,7 +119,7 @@ def save_predictions(predictions: Predictions, path: str | PathLike[str]) -> Non
 
 def save_report(study: Study | str | PathLike[str], path: str | PathLike[str]) -> None:
     """Write the report of a study, or of a study folder with its permutation test, as one HTML file."""
-    from cancerdash.report.documents import study_report
+    from cancerdash.report.documents.pages import study_report
 
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page, so its name must end in .html, and “{path}” does not.")
@@ -129,4 +129,4 @@ def save_report(study: Study | str | PathLike[str], path: str | PathLike[str]) -
         stored = StudyFolder(Path(study))
         loaded = stored.load()
         model = None if loaded.caveats else stored.model()
-        write(Path(path), study_report(loaded, model, stored_test(stored)))
+        write(Path(path), study_report(loaded, model, analyses.read(stored, permutation_test)))

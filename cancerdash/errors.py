@@ -13,7 +13,15 @@ DEBUG = "CANCERDASH_DEBUG"  # set it to log whole tracebacks
 
 
 class InputError(Exception):
-    """Something the user can put right. The message says what is wrong, where, and what to do."""
+    """Something the user can put right. The message says what is wrong, where, and what to do.
+
+    `option` names the option that would mend it, as in Python (`target`, `genes_in`). The command adds its flag to the
+    message, and the dashboard can point to its control, so the message itself names neither.
+    """
+
+    def __init__(self, message: str, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option
 
 
 def logged(error: BaseException) -> str:

@@ -8,7 +8,7 @@ from platformdirs import user_data_path
 PACKAGE = Path(__file__).parent
 APP = PACKAGE / "_app" if (PACKAGE / "_app").is_dir() else PACKAGE.parent
 ASSETS = APP / "assets"
-WORKSPACE = "CANCERDASH_WORKSPACE"
+WORKSPACE, SCHEDULER = "CANCERDASH_WORKSPACE", "CANCERDASH_SCHEDULER"
 
 
 def workspace_path() -> Path:

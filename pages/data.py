@@ -1,37 +1,39 @@
 import streamlit as st
 
-from cancerdash.report.sentences import about_cohort
+from cancerdash.report.text.sentences import about_cohort
 from cancerdash.study.recipe import Recipe
-from cancerdash.ui import data, images, images_consent, parts, roles
-from cancerdash.ui.explore import explore
+from cancerdash.ui.data import images, opening, roles
+from cancerdash.ui.data.overview import explore
+from cancerdash.ui.train import consent
+from cancerdash.ui.widgets import elements
 
 st.title("Data", anchor=False)
-data.chooser()
-if not (opened := data.opened()):
+opening.chooser()
+if not (opened := opening.opened()):
     st.stop()
 
-st.subheader(parts.plain(" + ".join(source.name for source in opened.sources[:3])), anchor=False)
+st.subheader(elements.plain(" + ".join(source.name for source in opened.sources[:3])), anchor=False)
 summary, controls, actions = st.container(), st.container(), st.container(horizontal=True, vertical_alignment="center")
 cohort = None
-with summary, parts.telling_errors(), st.spinner("Reading…"):
+with summary, elements.telling_errors(), st.spinner("Reading…"):
     cohort = st.session_state.cohort = opened.result[0]
-    st.markdown(parts.plain(about_cohort(cohort)))
+    st.markdown(elements.plain(about_cohort(cohort)))
 if opened.is_read:
     with controls:
         (images if opened.album else roles).main_roles(opened)
 
 if cohort and not cohort.outcome.name and not opened.album:
     with controls:
-        data.labels_chooser()
+        opening.labels_chooser()
 if cohort:
     with actions:
         pressed = st.button("Train", type="primary", icon=":material/play_arrow:", disabled=not cohort.outcome.name)
         st.page_link("pages/train.py", label="Choose the methods first", icon=":material/tune:")
         st.caption("A study keeps a copy of its data where cancerdash runs, until you delete it.")
     if pressed:
-        with parts.telling_errors():
-            images_consent.train(cohort, Recipe())
-    data.findings(cohort.findings)
+        with elements.telling_errors():
+            consent.train(cohort, Recipe())
+    opening.findings(cohort.findings)
 
 if opened.is_read and opened.album:
     images.overview(opened, opened.album)
@@ -44,4 +46,4 @@ else:
 if cohort and len(cohort.columns):
     explore(opened)
 if opened.credit:
-    st.caption(parts.plain(f"Source: {opened.credit}"))
+    st.caption(elements.plain(f"Source: {opened.credit}"))

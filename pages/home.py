@@ -1,6 +1,6 @@
 import streamlit as st
 
-from cancerdash.ui import server
+from cancerdash.server import lifespan
 
 st.title("Cancer prediction that does not flatter", anchor=False)
 st.markdown("Every score comes from patients the model never saw, with its interval and a baseline beside it.")
@@ -16,8 +16,8 @@ for place, (title, about, screen, action) in zip(st.columns(3), DOORS, strict=Tr
         st.markdown(about)
         st.page_link(f"pages/{screen}.py", label=f"**{action}**", icon=":material/arrow_forward:")
 
-server.warm_up()
-from cancerdash.ui import studies  # noqa: E402
+lifespan.warm_up()
+from cancerdash.ui.widgets import studies  # noqa: E402
 
 st.subheader("Train on a sample", anchor=False)
 studies.sample_buttons()

@@ -1,17 +1,18 @@
 import streamlit as st
 
-from cancerdash.ui import papers, papers_run, state
+from cancerdash.ui import state
+from cancerdash.ui.papers import run, screen
 from cancerdash.workspace.papers import PaperFolder
 
 st.title("Papers", anchor=False)
-paper = papers.picker()
-papers.about(paper)
+paper = screen.picker()
+screen.about(paper)
 
 stored = PaperFolder.of(state.workspace(), paper)
 result = stored.result()
 with st.container():
-    papers_run.controls(paper, stored, checked=bool(result))
+    run.controls(paper, stored, checked=bool(result))
 if result:
-    papers.findings(paper, result)
+    screen.findings(paper, result)
 else:
-    papers.unchecked(paper)
+    screen.unchecked(paper)

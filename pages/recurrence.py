@@ -1,8 +1,8 @@
 import streamlit as st
 
-from cancerdash.report.sentences import about_cohort
-from cancerdash.ui import live, parts
+from cancerdash.report.text.sentences import about_cohort
 from cancerdash.ui.recurrence import screen, source
+from cancerdash.ui.widgets import elements, live
 
 st.title("Recurrence", anchor=False)
 if not (shown := source.current()):
@@ -14,12 +14,12 @@ if not (shown := source.current()):
     st.stop()
 
 cohort, stored = shown
-st.markdown(f"**{parts.plain(cohort.name)}**: {parts.plain(about_cohort(cohort))}")
+st.markdown(f"**{elements.plain(cohort.name)}**: {elements.plain(about_cohort(cohort))}")
 if cautions := [finding.message for finding in cohort.findings if finding.caution]:
-    st.warning("\n\n".join(map(parts.plain, cautions)), icon=":material/warning:")
+    st.warning("\n\n".join(map(elements.plain, cautions)), icon=":material/warning:")
 with st.container():
     if not stored and st.button("Train the models", type="primary", icon=":material/play_arrow:"):
-        with parts.telling_errors():
+        with elements.telling_errors():
             source.train(cohort)
             st.rerun()
 screen.tabs(shown)

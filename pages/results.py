@@ -1,7 +1,9 @@
 import streamlit as st
 
-from cancerdash.report import sentences
-from cancerdash.ui import data, live, parts, state, studies, views
+from cancerdash.report.text import sentences
+from cancerdash.ui import results, state
+from cancerdash.ui.data import opening
+from cancerdash.ui.widgets import elements, live, studies
 
 st.title("Results", anchor=False)
 if state.is_missing():
@@ -18,13 +20,13 @@ if not stored.finished:
     st.stop()
 
 study = state.study(stored)
-st.subheader(parts.plain(sentences.answer(study)), anchor=False)
-st.caption(parts.plain(sentences.how_measured(study)))
+st.subheader(elements.plain(sentences.answer(study)), anchor=False)
+st.caption(elements.plain(sentences.how_measured(study)))
 if warnings := [*sentences.cautions(study), *sentences.problems(study)]:
-    st.warning("\n\n".join(map(parts.plain, warnings)), icon=":material/warning:")
-views.tabs(study, stored)
+    st.warning("\n\n".join(map(elements.plain, warnings)), icon=":material/warning:")
+results.tabs(study, stored)
 
 with st.expander("The data and the methods"):
-    st.markdown(parts.plain(sentences.about_cohort(study.cohort)))
-    st.markdown(parts.plain(sentences.pipeline(study)))
-    data.findings(study.cohort.findings)
+    st.markdown(elements.plain(sentences.about_cohort(study.cohort)))
+    st.markdown(elements.plain(sentences.pipeline(study)))
+    opening.findings(study.cohort.findings)

@@ -3,11 +3,11 @@ from importlib import import_module
 import streamlit as st
 
 from cancerdash.scan.spot import NOT_A_DEVICE
-from cancerdash.ui.parts import plain
 from cancerdash.ui.scan import assessment, opening
 from cancerdash.ui.scan.risk import risk_form
 from cancerdash.ui.scan.viewer import viewer
 from cancerdash.ui.scan.visit import current
+from cancerdash.ui.widgets.elements import plain
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.title("Scan", anchor=False)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from cancerdash.data.classes import Classes
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.columns import Columns
+from cancerdash.outcomes.classes import Classes
 
 
 def table(rows=90, columns=6, signal=1.0, classes=2, seed=0, messy=False):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cancerdash.data.classes import Classes
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.columns import Columns
+from cancerdash.outcomes.classes import Classes
 
 
 def cohort(seed=0, rows=90, side=32, channels=1):

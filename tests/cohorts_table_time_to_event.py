@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from cancerdash.data.survival import TimeToEvent
 from cancerdash.metrics.survival import follow_up
+from cancerdash.outcomes.survival import TimeToEvent
 from tests import cohorts
 
 

@@ -9,8 +9,8 @@ from PIL import Image
 from pydicom.dataset import Dataset, FileMetaDataset
 from pydicom.uid import CTImageStorage, ExplicitVRLittleEndian
 
-from cancerdash.data.ct.read import best_chest, series_in
 from cancerdash.data.source import Source
+from cancerdash.scan.formats.read import best_chest, series_in
 from cancerdash.scan.phantom import phantom
 
 chest = cache(phantom)

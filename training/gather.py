@@ -11,14 +11,14 @@ from scipy import ndimage
 from sklearn.model_selection import StratifiedGroupKFold
 
 from cancerdash.arrays import Array
-from cancerdash.data.ct.lungs import lungs_in
-from cancerdash.data.ct.read import best_chest, series_in
-from cancerdash.data.ct.volume import Volume
 from cancerdash.data.source import Source
 from cancerdash.errors import InputError
+from cancerdash.scan.formats.read import best_chest, series_in
+from cancerdash.scan.lungs import lungs_in
 from cancerdash.scan.masses import chest_view
 from cancerdash.scan.network import MASS_MM, TRAITS
 from cancerdash.scan.reading import square
+from cancerdash.scan.volume import Volume
 from training.train import FOLDS
 
 NEAR_LUNG_MM = 14

@@ -25,7 +25,7 @@ KINDS = {
     "rater": (fit_reader, 2500, 1),
     "glance": (fit_glance, 6000, 1),
 }
-PARTS = ["finder", "mass-finder", *(f"{kind}-{n}" for kind in KINDS if kind != "mass-finder" for n in range(FOLDS))]
+ARTIFACTS = ["finder", "mass-finder", *(f"{kind}-{n}" for kind in KINDS if kind != "mass-finder" for n in range(FOLDS))]
 
 
 def train(path: Path, out: Path, part: str) -> str:
@@ -41,7 +41,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="made by training.gather")
     parser.add_argument("out", type=Path)
-    parser.add_argument("parts", nargs="*", default=PARTS, help=", ".join(PARTS))
+    parser.add_argument("parts", nargs="*", default=ARTIFACTS, help=", ".join(ARTIFACTS))
     parser.add_argument("--workers", type=int, default=1, help="networks trained at once, on one core each")
     args = parser.parse_args()
     with ProcessPoolExecutor(args.workers, get_context("spawn"), torch.set_num_threads, (1,)) as pool:

@@ -38,7 +38,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments.run(arguments)
         sys.stdout.flush()
     except InputError as error:
-        print(f"cancerdash: {error}", file=sys.stderr)
+        flag = f" (--{error.option.replace('_', '-')})" if error.option else ""
+        print(f"cancerdash: {error}{flag}", file=sys.stderr)
         return 2
     except BrokenPipeError:  # its reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

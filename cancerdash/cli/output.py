@@ -47,7 +47,7 @@ def print_table(rows: Sequence[dict[str, str]]) -> None:
 
 
 def print_cohort(cohort: "Cohort") -> None:
-    from cancerdash.report.sentences import about_cohort
+    from cancerdash.report.text.sentences import about_cohort
 
     print_paragraph(f"{cohort.name}: {about_cohort(cohort)}")
     for finding in cohort.findings:

@@ -10,9 +10,10 @@ import numpy as np
 
 from cancerdash.arrays import Array
 from cancerdash.data.columns import Columns
-from cancerdash.data.finding import Finding
-from cancerdash.data.outcome import Outcome
+from cancerdash.data.inputs import Input, input_of
 from cancerdash.data.roles import Layout, Roles
+from cancerdash.findings import Finding
+from cancerdash.outcomes.base import Outcome
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +39,8 @@ class Cohort:
         return len(self.values)
 
     @property
-    def input(self) -> str:
-        return "table" if self.values.ndim == 2 else "images"
+    def input(self) -> Input:
+        return input_of(self.values.shape[1:])
 
     @cached_property
     def fingerprint(self) -> str:

@@ -1,7 +1,7 @@
 """The names and types of an array's columns."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,9 @@ class Columns:
 
     names: tuple[str, ...] = ()
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    clinical: frozenset[str] = frozenset()  # in a table of genes, the columns that are not genes
+    forced: frozenset[str] = frozenset()  # never selected away, and never shrunk
+    counts: bool = False  # whether the genes are raw read counts
 
     def __len__(self) -> int:
         return len(self.names)
@@ -25,10 +28,14 @@ class Columns:
 
     @cached_property
     def categorical(self) -> Array:
+        return self.mask(self.levels)
+
+    def mask(self, names: Iterable[str]) -> Array:
+        """Which of the columns are among `names`."""
         mask = np.zeros(len(self), bool)
-        mask[[self.position[name] for name in self.levels]] = True
+        mask[[self.position[name] for name in names if name in self.position]] = True
         return mask
 
     def take(self, positions: Iterable[int]) -> "Columns":
         names = tuple(self.names[position] for position in positions)
-        return Columns(names, {name: self.levels[name] for name in names if name in self.levels})
+        return replace(self, names=names, levels={name: self.levels[name] for name in names if name in self.levels})

@@ -5,11 +5,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from cancerdash.data.checks import cohort_of
+from cancerdash.data.checks.tables import cohort_of
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.downloads import DOWNLOADS
-from cancerdash.data.formats import read_table
 from cancerdash.data.formats.binary import from_frame
+from cancerdash.data.formats.read import read_table
 from cancerdash.data.images import holds_images
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.samples import samples

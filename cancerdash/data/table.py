@@ -12,9 +12,9 @@ from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
 from cancerdash.data.cells import COMMA, PLAIN, UNSURE_COMMA, UNSURE_POINT, Cells, spelled
 from cancerdash.data.columns import Columns
-from cancerdash.data.finding import Finding
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.errors import InputError, unknown
+from cancerdash.findings import Finding
 from cancerdash.words import count, quoted
 
 MOSTLY = 0.8  # a column is numeric when this share of its cells are numbers

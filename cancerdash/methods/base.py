@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from cancerdash.arrays import Array
 from cancerdash.data.columns import Columns
-from cancerdash.methods.working import Working
+from cancerdash.methods.diagnostics import Diagnostic
 
 FLOATS = [np.float64, np.float32]
 
@@ -21,16 +21,17 @@ FLOATS = [np.float64, np.float32]
 def fit(estimator: Any, values: Array, y: Array, **context: Any) -> Any:
     """Fit, handing over those parts of the context that the estimator's `fit` names.
 
-    The engine offers `groups` (patients), `categorical` (a mask of columns), `outcome` and fitted `members`.
+    The engine offers `groups` (patients), `outcome`, fitted `members`, `columns`, and the masks `categorical` and
+    `forced` (columns that must not be shrunk).
     """
     return estimator.fit(values, y, **_named_by(estimator.fit, context))
 
 
-def working(estimator: Any, columns: Columns, labels: Sequence[str], **context: Any) -> list[Working]:
+def diagnostics(estimator: Any, columns: Columns, labels: Sequence[str], **context: Any) -> list[Diagnostic]:
     """A fitted estimator's working. It may name the training rows `X`, `y` and `groups`, and so need not keep them."""
-    if not hasattr(estimator, "working"):
+    if not hasattr(estimator, "diagnostics"):
         return []
-    return estimator.working(columns, labels, **_named_by(estimator.working, context))
+    return estimator.diagnostics(columns, labels, **_named_by(estimator.diagnostics, context))
 
 
 def _named_by(function: Callable[..., Any], context: dict[str, Any]) -> dict[str, Any]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from cancerdash.arrays import Array
 from cancerdash.data.columns import Columns
-from cancerdash.methods.prepare import column_means
+from cancerdash.methods.prepare.scale import column_means
 
 MOST_LEVELS = 100  # a column's rarer categories get no column of their own
 
@@ -36,7 +37,7 @@ class Complete:
 
     @classmethod
     def fit(cls, values: Array, categorical: Array) -> "Complete":
-        codes = {position: _worth_a_column(values[:, position]) for position in np.flatnonzero(categorical)}
+        codes = {position: _encoded_levels(values[:, position]) for position in np.flatnonzero(categorical)}
         widths = np.ones(len(categorical), int)
         widths[categorical] = [len(each) for each in codes.values()]
         sources = np.repeat(np.arange(len(widths)), widths)
@@ -55,7 +56,10 @@ class Complete:
         names = [given.names[source] for source in self.sources]
         for position in np.flatnonzero(~np.isnan(self.codes)):
             names[position] += f" = {given.levels[names[position]][int(self.codes[position])]}"
-        return Columns(tuple(names))
+        clinical, forced = (
+            frozenset(compress(names, given.mask(marked)[self.sources])) for marked in (given.clinical, given.forced)
+        )
+        return Columns(tuple(names), clinical=clinical, forced=forced, counts=given.counts)
 
     def _encoded(self, values: Array) -> Array:
         marks = ~np.isnan(self.codes)
@@ -67,7 +71,7 @@ class Complete:
         return encoded
 
 
-def _worth_a_column(codes: Array) -> Array:
+def _encoded_levels(codes: Array) -> Array:
     seen, sizes = np.unique(codes[~np.isnan(codes)], return_counts=True)
     if len(seen) <= 2:  # the second of two says it all
         return seen[-1:] if len(seen) else np.zeros(1)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cancerdash.arrays import Array
-from cancerdash.model.looks import STRANGE, UNUSUAL, looks
+from cancerdash.model.image_statistics import STRANGE, UNUSUAL, image_statistics
 from cancerdash.model.model import Model
 from cancerdash.model.rows import Rows
 from cancerdash.words import count, listing, quoted
@@ -23,9 +23,9 @@ def refusals(model: Model, rows: Rows) -> dict[int, str]:
 
 
 def _strange(model: Model, rows: Rows) -> Iterator[tuple[int, str]]:
-    assert model.familiar
+    assert model.image_region
     blank = rows.values.min(axis=(1, 2, 3)) == rows.values.max(axis=(1, 2, 3))
-    for row in np.flatnonzero(blank | (model.familiar.distance(looks(rows.values)) > STRANGE)).tolist():
+    for row in np.flatnonzero(blank | (model.image_region.distance(image_statistics(rows.values)) > STRANGE)).tolist():
         yield row, "In brightness, colour or detail, this image is unlike any that the model was trained on."
 
 
@@ -47,15 +47,18 @@ def _too_empty(model: Model, rows: Rows) -> Iterator[tuple[int, str]]:
 
 def cautions(model: Model, rows: Rows) -> list[list[str]]:
     """Each row's cautions."""
-    shared = [*model.cautions, *model.question.cautions()]
+    shared = [*model.cautions, *model.estimand.cautions()]
     if not model.beats_baseline:
         metric = model.outcome.metrics[model.outcome.ranking_metric]
         score = metric.show_score(model.scores[model.outcome.ranking_metric])
         shared.insert(0, f"This model did not clearly beat the baseline of guessing: {metric.label} {score}.")
     if model.takes_images:
-        assert model.familiar
+        assert model.image_region
         edge = "This image is at the edge of what the model saw in training."
-        return [shared + [edge] * far for far in (model.familiar.distance(looks(rows.values)) > UNUSUAL).tolist()]
+        return [
+            shared + [edge] * far
+            for far in (model.image_region.distance(image_statistics(rows.values)) > UNUSUAL).tolist()
+        ]
 
     values, numeric = rows.values, ~model.needs.categorical
     low, high = model.profile.limits

@@ -13,7 +13,7 @@ from cancerdash.data.cells import spelled
 from cancerdash.data.columns import Columns
 from cancerdash.methods.chain import through
 from cancerdash.model.model import Model, traced
-from cancerdash.model.question import reweighted
+from cancerdash.outcomes.estimand import reweighted
 
 MOST_COLUMNS, LEADING = 200, 30  # above the first, only the leading columns are explained one by one
 ALL_OTHERS = "all others"
@@ -79,8 +79,8 @@ class Explainer:
         masks = np.eye(block[-1] + 1, dtype=bool)[:, block]
         ends = self._prepared(np.where(trend < 0, profile.usual[::-1], profile.usual))
         moved = np.abs(self._mixed(ends[1], masks) - self._mixed(ends[0], masks)).mean(axis=(1, 2))
-        apart = profile.centroids.std(axis=0) / np.where(profile.spread > 0, profile.spread, np.inf)
-        strength = np.nan_to_num(apart) ** 2 + 1e-6
+        separation = profile.centroids.std(axis=0) / np.where(profile.spread > 0, profile.spread, np.inf)
+        strength = np.nan_to_num(separation) ** 2 + 1e-6
         weights = moved[block] * strength / np.bincount(block, strength)[block] + 1e-12
         return weights / weights.sum()
 
@@ -98,13 +98,13 @@ class Explainer:
         player[self.columns] = np.arange(len(self.columns))
         players, prepared = player.max() + 1, self._prepared(row[None])[0]
 
-        def worth(present: Array) -> Array:
+        def coalition_value(present: Array) -> Array:
             probability = self._mixed(prepared, present.astype(bool)[:, player])
-            return reweighted(probability, self.model.question.shares, shares).mean(axis=1)
+            return reweighted(probability, self.model.estimand.shares, shares).mean(axis=1)
 
         samples = max(4 * players, min(2 * players + samples, CELLS // self._centroids.size))
         with _seeded():
-            game = shap.KernelExplainer(worth, np.zeros((1, players)))
+            game = shap.KernelExplainer(coalition_value, np.zeros((1, players)))
             effects = game.shap_values(np.ones(players), nsamples=samples, l1_reg=False, silent=True)
         return game.expected_value, effects
 
@@ -113,16 +113,16 @@ class Explainer:
         needs = self.model.needs
         named = [(needs.names[column], shown(needs, column, row[column])) for column in self.columns]
         each = [Reason(*name, float(effect)) for name, effect in zip([*named, (ALL_OTHERS, "")], effects, strict=False)]
-        return Reasons(self.model.question.labels[answer], float(base), sorted(each, key=lambda r: -abs(r.effect)))
+        return Reasons(self.model.estimand.labels[answer], float(base), sorted(each, key=lambda r: -abs(r.effect)))
 
     def of_cohort(self, values: Array) -> list[Effects]:
         """For each answer, the effects in a sample of rows that are laid out as in training."""
         model, needs = self.model, self.model.needs
         most = COHORT_ROWS if len(needs) <= MOST_COLUMNS and len(values) <= 5_000 else FEWER_ROWS
         rows = values[np.random.default_rng(0).permutation(len(values))[:most]].take(model.needed, axis=1)
-        effects = np.array([self.shap_values(row, model.question.shares, COHORT_SAMPLES)[1] for row in rows])
+        effects = np.array([self.shap_values(row, model.estimand.shares, COHORT_SAMPLES)[1] for row in rows])
         found = []
-        for answer, label in enumerate(model.question.labels):
+        for answer, label in enumerate(model.estimand.labels):
             own = effects[:, : len(self.columns), answer]
             order = np.argsort(-np.abs(own).mean(axis=0), kind="stable")
             names = [needs.names[column] for column in self.columns[order]]
@@ -138,7 +138,7 @@ class Explainer:
         for part in np.array_split(masks, min(len(masks), -(-len(masks) * self._centroids.size // CELLS))):
             mixed = np.where(part[:, None, self._sources], prepared, self._centroids).reshape(-1, len(prepared))
             predictions = model.outcome.predict(model.estimator, through(model.steps[self._alone :], mixed))
-            found.append(model.question.probability(predictions))
+            found.append(model.estimand.probability(predictions))
         return np.vstack(found).reshape(len(masks), len(self._centroids), -1)
 
 

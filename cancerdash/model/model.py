@@ -9,15 +9,15 @@ import numpy as np
 
 from cancerdash.arrays import Array
 from cancerdash.data.columns import Columns
-from cancerdash.data.outcome import Outcome
 from cancerdash.data.read import Data
 from cancerdash.data.roles import Layout
 from cancerdash.errors import InputError, unknown
 from cancerdash.methods.chain import Complete, Keep, through
 from cancerdash.metrics.score import Score
-from cancerdash.model.looks import LOOKS, Familiar, looks
+from cancerdash.model.image_statistics import IMAGE_STATISTICS, MahalanobisRegion, image_statistics
 from cancerdash.model.profile import Profile
-from cancerdash.model.question import Question, question_of
+from cancerdash.outcomes.base import Outcome
+from cancerdash.outcomes.estimand import Estimand
 from cancerdash.study.engine import refit
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.stages import digest
@@ -41,8 +41,8 @@ class Model:
     estimator: Any
     shape: tuple[int, ...]  # of one row or image
     profile: Profile  # of the columns that it needs or, for images, of their looks
-    familiar: Familiar | None  # for images
-    bars: Array  # see `Question.bars`
+    image_region: MahalanobisRegion | None  # for images
+    conformal_cutoffs: Array  # see `Question.bars`
     cautions: tuple[str, ...]  # of the study, which bear on every prediction
 
     @classmethod
@@ -56,16 +56,16 @@ class Model:
         chain, cohort = refit(study, name), study.cohort
         rows, predictions = study.once_each(name)
         held_out = cohort.outcome.take(rows)
-        estimator, question = held_out.calibrate(chain.model, predictions), question_of(held_out)
+        estimator, estimand = held_out.calibrate(chain.model, predictions), held_out.estimand
         scores = study.summary.overall if name == study.best else study.summary.models[name]
 
-        if cohort.input == "table":
+        if cohort.input.kind == "table":
             needed = np.unique(traced(chain.steps, len(cohort.columns))[1])
             values, columns = cohort.values.take(needed, axis=1), cohort.columns.take(needed)
         else:
-            values, columns = looks(cohort.values), LOOKS
+            values, columns = image_statistics(cohort.values), IMAGE_STATISTICS
         levels = {columns.position[column]: len(each) for column, each in columns.levels.items()}
-        probability = question.probability(predictions)
+        probability = estimand.probability(predictions)
         order = rows[np.lexsort((probability[:, -1], probability.argmax(axis=1)))]
         return cls(
             name,
@@ -77,8 +77,8 @@ class Model:
             estimator,
             cohort.values.shape[1:],
             Profile.of(values, levels, order, salt=digest(["salt", cohort.fingerprint])),
-            None if cohort.input == "table" else Familiar.of(values),
-            question.bars(estimator, predictions),
+            None if cohort.input.kind == "table" else MahalanobisRegion.of(values),
+            estimand.conformal_cutoffs(estimator, predictions),
             tuple(_FLATTERED[f.kind] for f in cohort.findings if f.caution and f.kind in _FLATTERED),
         )
 
@@ -135,15 +135,15 @@ class Model:
     @cached_property
     def needs(self) -> Columns:
         """The columns that a prediction depends on."""
-        return LOOKS if self.takes_images else self.columns.take(self.needed)
+        return IMAGE_STATISTICS if self.takes_images else self.columns.take(self.needed)
 
     @property
     def label(self) -> str:
         return self.recipe.contenders[self.name].label
 
     @cached_property
-    def question(self) -> Question:
-        return question_of(self.outcome)
+    def estimand(self) -> Estimand:
+        return self.outcome.estimand
 
     @property
     def beats_baseline(self) -> bool:

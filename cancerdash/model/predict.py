@@ -12,8 +12,8 @@ from cancerdash.errors import InputError
 from cancerdash.model.cautions import cautions, refusals
 from cancerdash.model.explain import Reasons
 from cancerdash.model.model import Model
-from cancerdash.model.question import CONFIDENCES, reweighted
 from cancerdash.model.rows import Rows
+from cancerdash.outcomes.estimand import CONFIDENCES, reweighted
 from cancerdash.words import count, listing
 
 if TYPE_CHECKING:
@@ -51,27 +51,27 @@ class Predictions(Sequence["Prediction"]):
     @cached_property
     def probability(self) -> Array:
         """(rows, answers), and NaN for a refused row."""
-        question = self.model.question
-        probability = reweighted(question.probability(self.raw), question.shares, self.shares)
+        estimand = self.model.estimand
+        probability = reweighted(estimand.probability(self.raw), estimand.shares, self.shares)
         probability[list(self.refused)] = np.nan
         return probability
 
     @cached_property
     def details(self) -> dict[str, Array]:
-        return self.model.question.details(self.raw)
+        return self.model.estimand.details(self.raw)
 
     @cached_property
     def called(self) -> Array:
-        return (self.probability / self.model.question.thresholds).argmax(axis=1)
+        return (self.probability / self.model.estimand.thresholds).argmax(axis=1)
 
     @cached_property
     def uncertain(self) -> Array:
         """Whether the class called is less likely than the confidence, or the held-out results leave another open."""
-        if not self.model.bars.size:
+        if not self.model.conformal_cutoffs.size:
             return np.zeros(len(self), bool)
-        bars = self.model.bars[CONFIDENCES.index(self.confidence)]
-        possible = self.model.question.probability(self.raw) >= bars - 1e-9
-        called = np.eye(len(bars), dtype=bool)[self.called]
+        conformal_cutoffs = self.model.conformal_cutoffs[CONFIDENCES.index(self.confidence)]
+        possible = self.model.estimand.probability(self.raw) >= conformal_cutoffs - 1e-9
+        called = np.eye(len(conformal_cutoffs), dtype=bool)[self.called]
         return (self.probability[called] < self.confidence) | (possible & ~called).any(axis=1)
 
     @cached_property
@@ -82,7 +82,7 @@ class Predictions(Sequence["Prediction"]):
         """What `cancerdash predict --json` prints, with reasons for the first rows."""
         return {
             "model": self.model.name,
-            "prevalence": dict(zip(self.model.question.labels, self.shares.tolist(), strict=True)),
+            "prevalence": dict(zip(self.model.estimand.labels, self.shares.tolist(), strict=True)),
             "confidence": self.confidence,
             "notes": list(self.rows.notes),
             "notice": NOTICE,
@@ -93,7 +93,7 @@ class Predictions(Sequence["Prediction"]):
         """A row for each row, under its id."""
         from pandas import DataFrame
 
-        labels, rows = self.model.question.labels, range(len(self))
+        labels, rows = self.model.estimand.labels, range(len(self))
         refused = np.isin(rows, list(self.refused))
         own = {
             "row": np.arange(len(self)) + 1,
@@ -104,7 +104,7 @@ class Predictions(Sequence["Prediction"]):
             "cautions": ["" if row in self.refused else " ".join(self.cautions[row]) for row in rows],
             "refused": [self.refused.get(row, "") for row in rows],
         }
-        if not self.model.bars.size:
+        if not self.model.conformal_cutoffs.size:
             del own["uncertain"]
         id_name = f"{self.rows.id_name} (given)" if self.rows.id_name in own else self.rows.id_name
         return DataFrame(({id_name: self.rows.ids} if self.rows.ids else {}) | own)
@@ -130,11 +130,11 @@ class Prediction:
 
     @property
     def label(self) -> str | None:
-        return None if self.refused else self.batch.model.question.labels[self.batch.called[self.row]]
+        return None if self.refused else self.batch.model.estimand.labels[self.batch.called[self.row]]
 
     @property
     def probabilities(self) -> dict[str, float]:
-        labels = self.batch.model.question.labels
+        labels = self.batch.model.estimand.labels
         return {} if self.refused else dict(zip(labels, self.batch.probability[self.row].tolist(), strict=True))
 
     @property
@@ -174,7 +174,7 @@ class Prediction:
         if self.refused:
             return described | {"refused": self.refused}
         described |= {"label": self.label, "probabilities": self.probabilities, "cautions": self.cautions}
-        described |= {"uncertain": self.uncertain} if self.batch.model.bars.size else {}
+        described |= {"uncertain": self.uncertain} if self.batch.model.conformal_cutoffs.size else {}
         described |= {name: float(each[self.row]) for name, each in self.batch.details.items()}
         if explained and (reasons := self.reasons):
             leading = [vars(reason) for reason in reasons.leading(MOST_REASONS)]
@@ -185,9 +185,9 @@ class Prediction:
 def predict(model: Model, rows: Rows, prevalence: float | None = None, confidence: float = 0.9) -> Predictions:
     if confidence not in CONFIDENCES:
         raise InputError(f"The confidence must be one of {listing(CONFIDENCES)}, not {confidence}.")
-    shares = model.question.shares if prevalence is None else model.question.shares_at(prevalence)
+    shares = model.estimand.shares if prevalence is None else model.estimand.shares_at(prevalence)
     with np.errstate(all="ignore"):
         raw = model.predict_needed(rows.values)
-    lost = np.flatnonzero(~np.isfinite(model.question.probability(raw)).all(axis=1)).tolist()
+    lost = np.flatnonzero(~np.isfinite(model.estimand.probability(raw)).all(axis=1)).tolist()
     refused = dict.fromkeys(lost, "Its values are too far from the training data for the model to give a number.")
     return Predictions(model, rows, raw, shares, confidence, refused | refusals(model, rows))

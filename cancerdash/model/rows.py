@@ -10,11 +10,11 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
 from cancerdash.data.cells import Cells, spelled
-from cancerdash.data.checks import LARGEST
+from cancerdash.data.checks.tables import LARGEST
 from cancerdash.data.columns import Columns
-from cancerdash.data.identifiers import identifiers
 from cancerdash.data.images import holds_images, read_pictures
 from cancerdash.data.images.pictures import GREY_SPREAD
+from cancerdash.data.infer.identifiers import identifiers
 from cancerdash.data.read import Data, sources_of, table_of
 from cancerdash.data.roles import Layout
 from cancerdash.data.table import Table, level_key, typed

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cancerdash.arrays import Array
-from cancerdash.data.classes import Classes
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.read import read
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.splits import Split, k_fold
-from cancerdash.data.survival import TimeToEvent
 from cancerdash.metrics.score import Score
+from cancerdash.outcomes.classes import Classes
+from cancerdash.outcomes.survival import TimeToEvent
 from cancerdash.study import engine
 from cancerdash.study.executor import Processes
 from cancerdash.study.fold import Fold

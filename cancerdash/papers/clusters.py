@@ -7,18 +7,18 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import pairwise_distances_argmin
 
 from cancerdash.arrays import Array
-from cancerdash.data.classes import Classes
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.splits import Split
-from cancerdash.methods import cluster
+from cancerdash.methods import clustering
 from cancerdash.methods.chain import Complete
 from cancerdash.metrics.score import Score
+from cancerdash.outcomes.classes import Classes
 from cancerdash.study.intervals import HeldOut, Resampling
 
 METHODS: dict[str, Callable[[Array, int], Array]] = {
-    "k-means": cluster.k_means,
-    "DBSCAN": lambda values, _: cluster.dbscan(values, cluster.default_radius(values)),
-    "Spectral": cluster.spectral,
+    "k-means": clustering.k_means,
+    "DBSCAN": lambda values, _: clustering.dbscan(values, clustering.default_radius(values)),
+    "Spectral": clustering.spectral,
 }
 
 
@@ -34,7 +34,7 @@ def _score(cohort: Cohort, method: str, splits: list[Split]) -> Score:
     classes = len(outcome.labels)
     rows = np.concatenate([split.test for split in splits])
     called = np.concatenate([_called(cohort, method, split, classes) for split in splits])
-    called = np.where(called == cluster.NOISE, (outcome.y[rows] + 1) % classes, called)  # no answer is a wrong one
+    called = np.where(called == clustering.NOISE, (outcome.y[rows] + 1) % classes, called)  # no answer is a wrong one
     held_out = HeldOut(rows, outcome.call(np.eye(classes)[called]))
     return Resampling(outcome, cohort.groups, inflation=1).scores([held_out])["accuracy"]
 
@@ -47,6 +47,6 @@ def _called(cohort: Cohort, method: str, split: Split, classes: int) -> Array:
     counts = np.zeros((classes, found.max() + 2))  # the last column takes the noise
     np.add.at(counts, (cohort.outcome.y[split.train], found), 1)
     paired_classes, paired = linear_sum_assignment(counts[:, :-1], maximize=True)
-    class_of = np.full(counts.shape[1], cluster.NOISE)
+    class_of = np.full(counts.shape[1], clustering.NOISE)
     class_of[paired] = paired_classes
     return class_of[found[pairwise_distances_argmin(test, training)]]

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from cancerdash.data.classes import Classes
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.downloads import DOWNLOADS, Download
 from cancerdash.data.read import read
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.errors import InputError
+from cancerdash.outcomes.classes import Classes
 from cancerdash.papers.paper import Paper
 from cancerdash.words import quoted
 
@@ -131,7 +131,7 @@ def _is_followed_up(cohort: Cohort) -> bool:
 
 def _suited(name: str, cohort: Cohort) -> Cohort:
     dataset = DATASETS[name]
-    if cohort.input != dataset.input:
+    if cohort.input.kind != dataset.input:
         wanted, got = ("images", "a table") if dataset.input == "images" else ("a table", "images")
         raise InputError(f"This paper works on {wanted}, and “{cohort.name}” holds {got}.")
     cohort = dataset.adapted(cohort)

@@ -21,7 +21,7 @@ class Experiment(Facts):
     recipe: dict[str, Any] = {}  # how it differs from the paper's preset
 
 
-class Reading(Facts):
+class SwitchEvidence(Facts):
     """What the text says of a switch. One that it does not state is our hypothesis."""
 
     stated: bool = False
@@ -69,7 +69,7 @@ class Paper(Facts):
     review: str
     differences: list[str]  # between its data or effort and ours
     guesses: list[str]  # where the text left us to choose
-    switches: dict[str, Reading]
+    switches: dict[str, SwitchEvidence]
     experiments: dict[str, Experiment]  # the first is its whole pipeline
     tables: list[Figures]  # the first figure is its headline
     clusters: list[Figures] = []

@@ -7,16 +7,15 @@ from threadpoolctl import threadpool_limits
 from cancerdash.data.cohort import Cohort
 from cancerdash.methods.vision import weights
 from cancerdash.metrics.classification import METRICS
-from cancerdash.papers import clusters, extras
+from cancerdash.papers import clusters, own_tables
 from cancerdash.papers.paper import Ablation, Claim, Paper
 from cancerdash.papers.result import Checked, Default, Gain, Reproduction, setting
 from cancerdash.papers.runs import Runs, our_validation, run_paper
 from cancerdash.papers.switches import Design
-from cancerdash.study.compare import paired_difference
+from cancerdash.study.analyses.compare import paired_difference
 from cancerdash.study.executor import Executor, Processes
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.study import Study
-from cancerdash.words import count
 
 
 def reproduce(paper: Paper, cohorts: Mapping[str, Cohort], executor: Executor | None = None) -> Reproduction:
@@ -31,7 +30,7 @@ def reproduce(paper: Paper, cohorts: Mapping[str, Cohort], executor: Executor | 
             claims=[_checked(paper, claim, runs[claim.experiment]) for claim in paper.claims],
             ablations=[gain for ablation in paper.ablations for gain in _gains(paper, ablation, runs)],
             defaults=[_default(study) for study in defaults],
-            tables=extras.tables(paper, runs[paper.main]),
+            tables=own_tables.tables(paper, runs[paper.main]),
         )
 
 
@@ -82,7 +81,7 @@ def _accuracy(study: Study, model: str) -> float:
 
 def _default_design(cohort: Cohort) -> Design:
     """Nothing is downloaded unasked, so without pretrained weights images get the default's own fallback."""
-    offline = cohort.input == "images" and not weights.on_disk()
+    offline = cohort.input.kind == "images" and not weights.on_disk()
     recipe = our_validation(cohort, Recipe(models="cnn" if offline else None)).for_cohort(cohort)
     return Design(cohort, recipe, recipe.splits(cohort))
 
@@ -92,7 +91,7 @@ def _default(study: Study) -> Default:
     scores = {metric: study.summary.overall[metric] for metric in outcome.headline}
     return Default(
         data=study.cohort.name,
-        steps=[*(step.entry.label for step in study.recipe.shared_steps), study.labels[study.best]],
+        steps=[*(step.method.label for step in study.recipe.shared_steps), study.labels[study.best]],
         validation=study.recipe.validation,
         scores=scores,
         shown=[f"{outcome.metrics[m].label} {outcome.metrics[m].show_score(score)}" for m, score in scores.items()],
@@ -100,6 +99,4 @@ def _default(study: Study) -> Default:
 
 
 def _about(cohort: Cohort) -> str:
-    if cohort.input == "images":
-        return f"{cohort.name} ({count(len(cohort), 'image')} in {count(len(set(cohort.groups)), 'group')})"
-    return f"{cohort.name} ({count(len(cohort), 'row')}, {count(len(cohort.columns), 'feature')})"
+    return f"{cohort.name} ({cohort.input.size(cohort.values.shape, len(set(cohort.groups)))})"

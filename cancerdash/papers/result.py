@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from pydantic import BaseModel
 
-from cancerdash.methods.working import Grid
+from cancerdash.methods.diagnostics import Grid
 from cancerdash.metrics.score import Score
 
 

@@ -37,7 +37,7 @@ class Runs:
 
 def our_validation(cohort: Cohort, recipe: Recipe) -> Recipe:
     """Our default folds. Images take too long for that, and get one hold-out that keeps look-alikes together."""
-    return recipe.changed(folds=None, holdout=0.2 if cohort.input == "images" else None, repeats=1)
+    return recipe.changed(folds=None, holdout=0.2 if cohort.input.kind == "images" else None, repeats=1)
 
 
 def run_paper(

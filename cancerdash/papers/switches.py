@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from cancerdash.arrays import Array
-from cancerdash.data.classes import Classes
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.columns import Columns
 from cancerdash.data.splits import Split
 from cancerdash.metrics.score import Score
+from cancerdash.outcomes.classes import Classes
 from cancerdash.study.engine import plan_for
 from cancerdash.study.fold import Fold
 from cancerdash.study.recipe import Recipe

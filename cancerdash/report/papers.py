@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 
 import plotly.graph_objects as go
 
-from cancerdash.methods.working import Grid
+from cancerdash.methods.diagnostics import Grid
 from cancerdash.metrics.classification import METRICS
 from cancerdash.metrics.score import Score
 from cancerdash.papers.paper import Claim, Paper
 from cancerdash.papers.result import Checked, Gain, Reproduction
 from cancerdash.papers.switches import SWITCHES
-from cancerdash.report.style import ACCENT, GREY, PALETTE, figure, guide, named_axis
+from cancerdash.report.charts.style import ACCENT, GREY, PALETTE, figure, guide, named_axis
 from cancerdash.words import listing
 
 Rows = list[dict[str, str]]

@@ -8,14 +8,14 @@ from scipy import ndimage
 from skimage.measure import points_in_poly
 
 from cancerdash.arrays import Array
-from cancerdash.data.ct.lungs import AERATED
-from cancerdash.data.ct.volume import Place, Volume
 from cancerdash.scan import weights
 from cancerdash.scan.finding import nodule_candidates
+from cancerdash.scan.lungs import AERATED
 from cancerdash.scan.masses import is_great_vessel, mass_candidates, masses_in
 from cancerdash.scan.outline import Outline
 from cancerdash.scan.reading import Reading, read_spot
 from cancerdash.scan.spot import MASS_MM, NO_NODULE, OUTSIDE, VESSEL, Spot
+from cancerdash.scan.volume import Place, Volume
 from cancerdash.scan.widest import WIDER, where_widest
 
 MOST_SUGGESTIONS = 5

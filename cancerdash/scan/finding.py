@@ -7,12 +7,12 @@ from scipy import ndimage
 from scipy.special import expit
 
 from cancerdash.arrays import Array
-from cancerdash.data.ct.volume import Place, Volume
 from cancerdash.scan import weights
 from cancerdash.scan.marking import Candidate, chances_from, in_each, sampled
 from cancerdash.scan.masses import chance_of_lesion
 from cancerdash.scan.network import FINDER_MM
 from cancerdash.scan.reading import first_look
+from cancerdash.scan.volume import Place, Volume
 
 SLAB_MM = 2.5  # thinner slices are averaged to this
 MARGIN_MM = 12  # around the lungs

@@ -10,9 +10,9 @@ from scipy import ndimage
 from threadpoolctl import ThreadpoolController
 
 from cancerdash.arrays import Array
-from cancerdash.data.ct.lungs import AIR
-from cancerdash.data.ct.volume import Place, Volume
+from cancerdash.scan.lungs import AIR
 from cancerdash.scan.network import Finder
+from cancerdash.scan.volume import Place, Volume
 
 BATCH = 4
 MOST_THREADS = 8

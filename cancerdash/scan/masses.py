@@ -7,11 +7,11 @@ from scipy import ndimage
 from skimage.draw import polygon2mask
 
 from cancerdash.arrays import Array
-from cancerdash.data.ct.volume import Place, Volume
 from cancerdash.scan import weights
 from cancerdash.scan.marking import Candidate, chances_from, in_each, sampled
 from cancerdash.scan.network import MASS_MM, MASS_SIDE
 from cancerdash.scan.outline import Outline, outline_near
+from cancerdash.scan.volume import Place, Volume
 
 MASS_STEP_MM = 5
 LARGE_MM, SOLID_HU = 20, -100  # beyond both, the mass finder seldom misses a lesion

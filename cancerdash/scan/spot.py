@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from cancerdash.data.ct.volume import Place, Volume
 from cancerdash.scan.outline import Outline
+from cancerdash.scan.volume import Place, Volume
 
 MODEL_VERSION = "2"
 MASS_MM, SMALLEST_MM = 30, 3

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import ndimage
 
-from cancerdash.data.ct.volume import Place, Volume
 from cancerdash.scan import weights
 from cancerdash.scan.finding import CUT_SIDE
 from cancerdash.scan.marking import chances_from
 from cancerdash.scan.network import FINDER_MM
 from cancerdash.scan.reading import square
+from cancerdash.scan.volume import Place, Volume
 
 FOLLOWED_MM = 15  # from the cap of the largest nodule to its middle
 WIDER = 1.1  # less is within the error of measuring

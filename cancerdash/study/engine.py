@@ -68,7 +68,7 @@ def refit(study: Study, name: str) -> Chain:
     with threadpool_limits(1):
         chain = Fold(plan, split, 0, known).fitted(name)
     if str(plan.contenders[name].step) in plan.images:
-        fitted = fitted[: len(list(takewhile(lambda step: not step.entry.gives, recipe.shared_steps)))]
+        fitted = fitted[: len(list(takewhile(lambda step: not step.method.gives, recipe.shared_steps)))]
     return Chain([*fitted, *chain.steps], chain.model)
 
 
@@ -78,14 +78,14 @@ def plan_for(cohort: Cohort, recipe: Recipe, store: Store) -> tuple[Plan, list[A
     origin, fitted, stages = digest([code_version(), cohort.fingerprint]), [], []
     images = cohort.values
     for step in steps:
-        if cohort.input not in step.entry.learns_nothing_from:
+        if cohort.input.kind not in step.method.learns_nothing_from:
             break
         origin = digest([origin, step])
-        estimator = step.entry.build(step.settings, 0).fit(cohort.values[:1])
+        estimator = step.method.build(step.settings, 0).fit(cohort.values[:1])
         known = store.get(origin)
         values = known.output if known and known.output is not None else estimator.transform(cohort.values)
         cohort = replace(cohort, values=values, columns=columns_after(estimator, cohort.columns))
-        images = values if cohort.input == "images" else images
+        images = values if cohort.input.kind == "images" else images
         # A table made from images is small and slow to make; images made from images are neither.
         store[origin] = stage = Stage(
             key=origin, width=len(cohort.columns), output=values if values.ndim == 2 else None
@@ -93,9 +93,9 @@ def plan_for(cohort: Cohort, recipe: Recipe, store: Store) -> tuple[Plan, list[A
         fitted.append(estimator)
         stages.append(stage)
     # Shrunk here, once, so that no fold copies the whole stack.
-    takers = {str(step): step for step in recipe.steps("model") if images.ndim > 2 and "images" in step.entry.inputs}
-    own = {text: step.entry.build(step.settings, 0).prepared(images) for text, step in takers.items()}
-    if cohort.input == "images":
+    takers = {str(step): step for step in recipe.steps("model") if images.ndim > 2 and "images" in step.method.inputs}
+    own = {text: step.method.build(step.settings, 0).prepared(images) for text, step in takers.items()}
+    if cohort.input.kind == "images":
         cohort = replace(cohort, values=np.empty((len(cohort), 0)))
     return Plan(cohort, origin, steps[len(fitted) :], recipe.contenders, recipe.seed, own), fitted, stages
 
@@ -127,7 +127,7 @@ def _as_finished(plan: Plan, splits: Sequence[Split], store: Store, executor: Ex
             positions.append(position)
     if tasks:
         for step in (*plan.steps, *(s for c in plan.contenders.values() for s in (c.step, *c.step.members))):
-            step.entry.load()  # once here, instead of once in every forked worker
+            step.method.load()  # once here, instead of once in every forked worker
         for task, fold in executor.map(partial(run_fold, plan), tasks):
             yield positions[task], fold
 

@@ -17,10 +17,10 @@ from cancerdash.data.cohort import Cohort
 from cancerdash.data.columns import Columns
 from cancerdash.data.splits import Split
 from cancerdash.errors import InputError, logged
-from cancerdash.methods.base import fit, working
+from cancerdash.methods.base import diagnostics, fit
 from cancerdash.methods.catalogue import Step
 from cancerdash.methods.chain import Chain, Complete, Keep, through
-from cancerdash.methods.tune import Problem
+from cancerdash.methods.search.tune import Problem
 from cancerdash.progress import Event, listening, send
 from cancerdash.study.recipe import Contender
 from cancerdash.study.stages import Stage, Stages, digest
@@ -45,7 +45,7 @@ class Plan:
         """The keys of one split's stages: the steps', and the models'."""
         keys = [digest([self.origin, self.seed, split.train, split.test])]
         for step in self.steps:
-            keys.append(digest([keys[-1], step.entry.kind, step]))
+            keys.append(digest([keys[-1], step.method.kind, step]))
         # A setting that is given, even at its default, is not searched.
         models = {
             name: digest([keys[-1], step, tuner, tuner and sorted(step.settings)])
@@ -66,8 +66,14 @@ class Features:
         values = fitted.transform(self.values)
         return Features(values, columns_after(fitted, self.columns), (*self.steps, fitted))
 
+    @property
+    def context(self) -> dict[str, Any]:
+        """What an estimator's `fit` may ask to know of the columns."""
+        columns = self.columns
+        return {"columns": columns, "categorical": columns.categorical, "forced": columns.mask(columns.forced)}
+
     def suited_to(self, step: Step) -> "Features":
-        return self if step.entry.native else self._completed
+        return self if step.method.native else self._completed
 
     @cached_property
     def _completed(self) -> "Features":
@@ -128,7 +134,7 @@ class Fold:
             fitted = self._fit(step, step.settings, features, record)
             if hasattr(fitted, "get_support"):
                 if fitted.fell_back_:
-                    record["notes"].append(f"{step.entry.label} would have kept nothing, so it kept its best feature.")
+                    record["notes"].append(f"{step.method.label} would have kept nothing, so it kept its best feature.")
                 fitted = Keep(fitted.get_support(indices=True))
             features = features.then(fitted)
         if isinstance(fitted, Keep):
@@ -189,22 +195,22 @@ class Fold:
             return known.settings, known.kept
         seed = self._seed(step)
         problem = Problem(step, features.values, features.columns.categorical, self.outcome, self.groups, seed)
-        choice = tuner.entry.build(tuner.settings, seed).choose(problem)
+        choice = tuner.method.build(tuner.settings, seed).choose(problem)
         return dict(choice.settings), choice.kept
 
     def _fit(
         self, step: Step, settings: Mapping[str, Any], features: Features, record: dict[str, Any], **context: Any
     ) -> Any:
-        estimator = step.entry.build(settings, self._seed(step))
-        context |= {"groups": self.groups, "categorical": features.columns.categorical, "outcome": self.outcome}
+        estimator = step.method.build(settings, self._seed(step))
+        context |= {"groups": self.groups, "outcome": self.outcome, **features.context}
         fit(estimator, features.values, self.outcome.y, **context)
         if self.number == 0:
             labels, rows = getattr(self.outcome, "labels", ()), {"X": features.values, "y": self.outcome.y}
-            record["working"] = working(estimator, features.columns, labels, groups=self.groups, **rows)
+            record["diagnostics"] = diagnostics(estimator, features.columns, labels, groups=self.groups, **rows)
         return estimator
 
     def _seed(self, step: Step) -> int:
-        return int(digest([self.plan.seed, self.split.train, step.entry.kind, step.entry.name])[:7], 16)
+        return int(digest([self.plan.seed, self.split.train, step.method.kind, step.method.name])[:7], 16)
 
     @contextmanager
     def _recording(self, source: str) -> Iterator[dict[str, Any]]:

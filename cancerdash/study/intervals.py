@@ -10,9 +10,9 @@ import numpy as np
 
 from cancerdash.arrays import Array
 from cancerdash.data.cohort import Cohort
-from cancerdash.data.outcome import Outcome
 from cancerdash.metrics.classification import ratio
 from cancerdash.metrics.score import Score
+from cancerdash.outcomes.base import Outcome
 
 # Folds share training rows, so their errors go together, and a score varies more than independent rows would make
 # it. The patients' weights are given this many times the variance: least for a model that does not overfit.
@@ -20,7 +20,7 @@ from cancerdash.metrics.score import Score
 LEAST_INFLATION, MOST_IF_NARROW, MOST_IF_WIDE = 1.1, 2.0, 3.2
 # Rows whose prediction and outcome are paired at random, together worth this many patients. Without them a perfect
 # score on few rows would have an interval of no width.
-CHANCE_ROWS, CHANCE_WORTH = 30, 1
+CHANCE_ROWS, CHANCE_WEIGHT = 30, 1
 MOST_DRAWS, FEWEST_DRAWS = 1000, 200
 WEIGHTS_IN_ALL, WEIGHTS_AT_ONCE = 20_000_000, 4_000_000
 
@@ -73,7 +73,7 @@ class Resampling:
         rng = np.random.default_rng([self.seed, 0])
         for size in self._batches():
             weights = rng.standard_gamma(1 / self.inflation, (self._patients, size))[self._patient]
-            chance = rng.standard_gamma(CHANCE_WORTH / CHANCE_ROWS, (CHANCE_ROWS, size))
+            chance = rng.standard_gamma(CHANCE_WEIGHT / CHANCE_ROWS, (CHANCE_ROWS, size))
             for number, (name, repeats) in enumerate(models.items()):
                 each = [self._measure(held_out, weights, chance, number) for held_out in repeats]
                 parts[name].append({metric: _mean([one[metric] for one in each]) for metric in each[0]})

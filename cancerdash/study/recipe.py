@@ -11,8 +11,8 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.splits import Split, hold_out, k_fold
 from cancerdash.errors import InputError, unknown
-from cancerdash.methods.catalogue import NOUNS, Step, entries
-from cancerdash.methods.catalogue.entry import Kind, Shape
+from cancerdash.methods.catalogue import NOUNS, Step, methods_of
+from cancerdash.methods.catalogue.method import Kind, Shape
 from cancerdash.words import count, listing
 
 FOLDS, FEWER_FOLDS = 10, 5
@@ -34,7 +34,7 @@ class Contender(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"{self.step.label} + {self.tuner.entry.name.upper()}" if self.tuner else self.step.label
+        return f"{self.step.label} + {self.tuner.method.name.upper()}" if self.tuner else self.step.label
 
 
 class Recipe(BaseModel, frozen=True, extra="forbid"):
@@ -60,7 +60,7 @@ class Recipe(BaseModel, frozen=True, extra="forbid"):
             expected = problem["msg"].removeprefix("Input ")
             raise InputError(f"The recipe's “{name}” {expected}, not “{problem['input']}”.") from None
         if self.models == ():
-            raise InputError(f"Choose at least one model from {listing(entries('model'), most=20)}.")
+            raise InputError(f"Choose at least one model from {listing(methods_of('model'), most=20)}.")
         if self.folds and self.holdout:
             raise InputError("Give either folds or a share to hold out, not both.")
         for kind in NOUNS:
@@ -94,7 +94,7 @@ class Recipe(BaseModel, frozen=True, extra="forbid"):
             found[text] = Contender(step)
             for tuner in self.steps("tune"):
                 if step.open_settings or (tuner.value("features") and not step.members):
-                    found[f"{text}+{tuner.entry.name}"] = Contender(step, tuner)
+                    found[f"{text}+{tuner.method.name}"] = Contender(step, tuner)
         return found
 
     def for_cohort(self, cohort: Cohort) -> "Recipe":
@@ -113,23 +113,25 @@ class Recipe(BaseModel, frozen=True, extra="forbid"):
     def _preparation(self, shape: Shape) -> tuple[str, ...]:
         """The steps given, or the defaults. Images are turned into a table if a later method needs one, else not."""
         later = [*self.steps("select"), *self.steps("model")]
-        if self.select and self.models and not any("table" in step.entry.inputs for step in self.steps("model")):
+        if self.select and self.models and not any("table" in step.method.inputs for step in self.steps("model")):
             raise InputError(
                 f"Selection chooses among the columns of a table, and {listing(self.models)} takes the images "
                 "themselves. Add a model such as random-forest, or leave the selection out."
             )
         if later:
-            shape = replace(shape, wanted=shape.input if all(step.entry.suits(shape) for step in later) else "table")
+            shape = replace(shape, wanted=shape.input if all(step.method.suits(shape) for step in later) else "table")
         if self.prepare is None:
             return default_steps("prepare", shape)
         if shape.input == "table":
             return self.prepare
         steps = self.steps("prepare")
-        cut = next((at for at, step in enumerate(steps) if step.entry.gives or not step.entry.suits(shape)), len(steps))
+        cut = next(
+            (at for at, step in enumerate(steps) if step.method.gives or not step.method.suits(shape)), len(steps)
+        )
         on_images, rest = self.prepare[:cut], self.prepare[cut:]
         if shape.wanted == shape.input or not (rest or shape.wanted):
             return on_images
-        if rest and steps[cut].entry.gives:
+        if rest and steps[cut].method.gives:
             return self.prepare
         to_table, *usual = default_steps("prepare", replace(shape, wanted="table"))
         return (*on_images, to_table, *(rest or usual))
@@ -156,29 +158,29 @@ def field_of(kind: Kind) -> str:
 
 
 def shape_of(cohort: Cohort) -> Shape:
-    return Shape(cohort.input, cohort.outcome.kind, len(cohort), len(cohort.columns))
+    return Shape(cohort.input.kind, cohort.outcome.kind, len(cohort), len(cohort.columns), counts=cohort.columns.counts)
 
 
 def shape_after(kind: Kind, steps: tuple[str, ...], shape: Shape) -> Shape:
     """The shape that these steps hand on. Each must suit the shape that reaches it."""
     for step in (Step.parse(kind, text) for text in steps):
-        for entry in (step.entry, *(member.entry for member in step.members)):
-            if not entry.suits(shape if entry is step.entry else replace(shape, began_as="")):
-                others = listing(entries(kind, shape), most=20) or "none"
+        for method in (step.method, *(member.method for member in step.members)):
+            if not method.suits(shape if method is step.method else replace(shape, began_as="")):
+                others = listing(methods_of(kind, shape), most=20) or "none"
                 raise InputError(
-                    f"The {NOUNS[kind]} “{entry.name}” does not work on {shape.input} data with a {shape.outcome} "
+                    f"The {NOUNS[kind]} “{method.name}” does not work on {shape.input} data with a {shape.outcome} "
                     f"outcome. Those that do: {others}."
                 )
-        shape = step.entry.after(shape)
+        shape = step.method.after(shape)
     return shape
 
 
 def default_steps(kind: Kind, shape: Shape) -> tuple[str, ...]:
     steps: list[str] = []
-    for entry in entries(kind).values():
-        if entry.suits(shape) and (text := entry.default(shape)):
+    for method in methods_of(kind).values():
+        if method.suits(shape) and (text := method.default(shape)):
             steps.append(text)
-            shape = entry.after(shape)
+            shape = method.after(shape)
     return tuple(steps)
 
 
@@ -186,5 +188,5 @@ def default_folds(cohort: Cohort) -> int:
     """Ten; five on images and large data; and in between, as many as the smallest class has patients."""
     strata = cohort.outcome.strata
     smallest = min(len(np.unique(cohort.groups[strata == each])) for each in np.unique(strata))
-    most = FEWER_FOLDS if shape_of(cohort).large or cohort.input == "images" else FOLDS
+    most = FEWER_FOLDS if shape_of(cohort).large else cohort.input.most_folds
     return min(most, max(smallest, FEWER_FOLDS), len(np.unique(cohort.groups)))

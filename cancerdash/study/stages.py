@@ -5,25 +5,28 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from pydantic import BaseModel, Field
 
 from cancerdash.arrays import Array
-from cancerdash.methods.catalogue.entry import Value
-from cancerdash.methods.working import Working
+from cancerdash.methods.catalogue.method import Value
+from cancerdash.methods.diagnostics import Diagnostic
 from cancerdash.paths import PACKAGE
 from cancerdash.progress import Event
 
+BY_ALIAS: Any = {"validate_by_name": True, "serialize_by_alias": True}
 
-class Stage(BaseModel, frozen=True, arbitrary_types_allowed=True, ser_json_inf_nan="constants"):
+
+class Stage(BaseModel, frozen=True, arbitrary_types_allowed=True, ser_json_inf_nan="constants", **BY_ALIAS):
     key: str
     seconds: float = 0
     error: str = ""  # why a model failed
     notes: list[str] = []  # what the user should know of this fit
     trace: list[Event] = []
-    working: list[Working] = []  # only from the fit on all rows
+    # Only from the fit on all rows. Stored studies call it "working".
+    diagnostics: list[Diagnostic] = Field(default=[], alias="working")
     width: int = 0  # columns that a step hands on
     chosen: list[str] = []  # names of the columns that were kept
     settings: dict[str, Value] = {}  # what a search settled on
@@ -66,6 +69,6 @@ def _bytes(part: object | Array) -> bytes:
 def code_version() -> str:
     """Changes with the code that computes a stage, so that an upgrade never serves a stale result."""
     sources = sorted(
-        path for room in ("data", "methods", "metrics", "study") for path in (PACKAGE / room).rglob("*.py")
+        path for room in ("data", "methods", "metrics", "outcomes", "study") for path in (PACKAGE / room).rglob("*.py")
     )
     return digest([version("scikit-learn"), np.__version__, *(path.read_text("utf-8") for path in sources)])

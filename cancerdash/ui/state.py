@@ -7,12 +7,12 @@ from typing import NoReturn
 
 import streamlit as st
 
-from cancerdash import access
 from cancerdash.data.cohort import Cohort
 from cancerdash.errors import InputError
+from cancerdash.server import access, visitors
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.study import Study
-from cancerdash.ui import visitors
+from cancerdash.workspace import studies
 from cancerdash.workspace.folder import StudyFolder
 from cancerdash.workspace.jobs import Job, shared_runner
 from cancerdash.workspace.studies import Workspace
@@ -58,7 +58,7 @@ def _loaded(path: str) -> Study:
 @st.cache_resource(scope="session", max_entries=1, show_spinner=False)
 def _stored_cohort(path: str) -> Cohort:
     stored = StudyFolder(Path(path))
-    return stored.parts.cohort(stored.record().cohort)
+    return stored.artifacts.cohort(stored.record().cohort)
 
 
 def job(stored: StudyFolder) -> Job | None:
@@ -66,7 +66,7 @@ def job(stored: StudyFolder) -> Job | None:
 
 
 def resume(stored: StudyFolder) -> None:
-    shared_runner().submit(str(stored.path), "cancerdash.workspace.studies:train", str(stored.path))
+    shared_runner().submit(str(stored.path), studies.train, str(stored.path))
 
 
 def delete(stored: StudyFolder) -> None:

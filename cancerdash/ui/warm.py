@@ -1,7 +1,9 @@
 """Importing this loads what the screens will need."""
 
-from cancerdash.report.style import figure, guide
-from cancerdash.ui import explore, live, studies, views  # noqa: F401
+from cancerdash.report.charts.style import figure, guide
+from cancerdash.ui import results
+from cancerdash.ui.data import overview  # noqa: F401
+from cancerdash.ui.widgets import live, studies  # noqa: F401
 
-views.views()
+results.views()
 figure([guide([0], [0], "")]).to_json()

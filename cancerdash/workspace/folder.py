@@ -20,11 +20,11 @@ from cancerdash.study.recipe import Recipe
 from cancerdash.study.stages import Stages
 from cancerdash.study.study import Study
 from cancerdash.study.summary import Summary
+from cancerdash.workspace.artifacts import ArtifactStore
 from cancerdash.workspace.files import FORMAT, check_format, reading, write
 from cancerdash.workspace.model_file import model_bytes, read_model
-from cancerdash.workspace.parts import Parts
 
-BEGUN, FINISHED, RECIPE, MODEL, PARTS = "begun.json", "study.json", "recipe.toml", "model.zip", "parts"
+BEGUN, FINISHED, RECIPE, MODEL, ARTIFACTS = "begun.json", "study.json", "recipe.toml", "model.zip", "parts"
 Key = Annotated[str, Field(pattern="^[0-9a-f]+$")]  # it becomes a file name
 
 
@@ -60,8 +60,8 @@ class StudyFolder:
         return (self.path / FINISHED).exists()
 
     @property
-    def parts(self) -> Parts:
-        return Parts(self.path / PARTS)
+    def artifacts(self) -> ArtifactStore:
+        return ArtifactStore(self.path / ARTIFACTS)
 
     def begin(self, cohort: Cohort, recipe: Recipe) -> Self:
         """Store all that is needed to run or resume the study. One that was here stays until this one finishes."""
@@ -72,7 +72,7 @@ class StudyFolder:
         record = Record(
             name=cohort.name, created=datetime.now().astimezone(), recipe=recipe.model_dump(), cohort=cohort.fingerprint
         )
-        self.parts.save_cohort(cohort)
+        self.artifacts.save_cohort(cohort)
         write(self.path / BEGUN, record.model_dump_json(indent=1))
         return self
 
@@ -81,8 +81,8 @@ class StudyFolder:
     ) -> Study:
         """Run the study that was begun, from whatever stages it or the `earlier` studies have finished."""
         record = self._latest()
-        store = Parts(self.parts.path, [folder / PARTS for folder in earlier])
-        cohort = cohort or self.parts.cohort(record.cohort)
+        store = ArtifactStore(self.artifacts.path, [folder / ARTIFACTS for folder in earlier])
+        cohort = cohort or self.artifacts.cohort(record.cohort)
         study = engine.run(cohort, Recipe(**record.recipe), store=store, executor=executor)
         self.finish(study)
         return study
@@ -91,9 +91,9 @@ class StudyFolder:
         record = self._latest()
         folds = [*study.folds, study.final]
         for stage in (stage for fold in folds for stage in fold.all()):
-            if not (self.parts.path / f"{stage.key}.npz").exists():
-                self.parts[stage.key] = stage
-        record.splits = self.parts.save_splits(study.splits)
+            if not (self.artifacts.path / f"{stage.key}.npz").exists():
+                self.artifacts[stage.key] = stage
+        record.splits = self.artifacts.save_splits(study.splits)
         record.folds = [
             FoldKeys(steps=[stage.key for stage in fold.steps], models={n: s.key for n, s in fold.models.items()})
             for fold in folds
@@ -103,7 +103,7 @@ class StudyFolder:
         write(self.path / RECIPE, study.recipe.to_toml())
         write(self.path / FINISHED, record.model_dump_json())
         (self.path / BEGUN).unlink(missing_ok=True)
-        self.parts.keep_only({record.cohort, record.splits, *(stage.key for fold in folds for stage in fold.all())})
+        self.artifacts.keep_only({record.cohort, record.splits, *(stage.key for fold in folds for stage in fold.all())})
         if not study.caveats:  # last, so that the results need not wait for it
             write(self.path / MODEL, model_bytes(Model.of(study)))
 
@@ -126,11 +126,12 @@ class StudyFolder:
             raise InputError("The study is not finished. Resume it on the Results screen, or train it again.")
         *folds, final = (
             Stages(
-                [self.parts.stage(key) for key in keys.steps], {n: self.parts.stage(k) for n, k in keys.models.items()}
+                [self.artifacts.stage(key) for key in keys.steps],
+                {n: self.artifacts.stage(k) for n, k in keys.models.items()},
             )
             for keys in record.folds
         )
-        cohort, splits = self.parts.cohort(record.cohort), self.parts.splits(record.splits)
+        cohort, splits = self.artifacts.cohort(record.cohort), self.artifacts.splits(record.splits)
         return Study(cohort, Recipe(**record.recipe), splits, folds, final, record.summary, record.caveats)
 
     def model(self) -> Model:

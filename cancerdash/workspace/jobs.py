@@ -16,14 +16,15 @@ from cancerdash.paths import PACKAGE
 from cancerdash.progress import PART, Event, Series
 from cancerdash.words import duration
 
+FUNCTION = "$function"  # the key under which a function travels to the worker
 MOST_ENDED_JOBS = 50  # that are remembered
 
 
 @dataclass(eq=False)
 class Job:
-    """A call of `module:function` with JSON arguments. It leaves its result on disk."""
+    """A call of a module's function, whose arguments are JSON or other such functions. It leaves its result on disk."""
 
-    function: str
+    function: Callable[..., object]
     arguments: list[Any]
     owner: str = ""
     state: Literal["waiting", "running", "finished", "failed", "cancelled"] = "waiting"
@@ -66,7 +67,7 @@ class Runner:
         self._worker = _start_worker()
         threading.Thread(target=self._serve, daemon=True).start()
 
-    def submit(self, key: str, function: str, *arguments: Any) -> Job:
+    def submit(self, key: str, function: Callable[..., object], *arguments: Any) -> Job:
         """Queue a job under `key`, unless one is active there already."""
         with self._changed:
             if not (key in self._jobs and self._jobs[key].active):
@@ -160,7 +161,7 @@ def _follow(worker: subprocess.Popen[str], job: Job) -> str:
     """Hand the job over and listen until it ends. Returns why it failed, or nothing."""
     assert worker.stdin and worker.stdout
     with suppress(OSError, json.JSONDecodeError):  # the worker died, perhaps in the middle of a line
-        print(json.dumps([job.function, job.arguments]), file=worker.stdin, flush=True)
+        print(json.dumps([job.function, job.arguments], default=_named), file=worker.stdin, flush=True)
         for message in map(json.loads, worker.stdout):
             if "error" in message:
                 return message["error"]
@@ -168,6 +169,10 @@ def _follow(worker: subprocess.Popen[str], job: Job) -> str:
             job.hear(Event(Series(*series), *rest))
     worker.wait()
     return "The worker process was stopped, perhaps for lack of memory."
+
+
+def _named(function: Callable[..., object]) -> dict[str, str]:
+    return {FUNCTION: f"{function.__module__}:{function.__qualname__}"}
 
 
 def _kill(worker: subprocess.Popen[str]) -> None:

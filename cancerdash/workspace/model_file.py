@@ -17,16 +17,16 @@ from sklearn.exceptions import InconsistentVersionWarning
 from cancerdash import __version__
 from cancerdash.data.columns import Columns
 from cancerdash.data.images.pictures import LARGEST_SIDE
-from cancerdash.data.outcome import Outcome
 from cancerdash.data.source import Source
 from cancerdash.errors import InputError
 from cancerdash.metrics.score import Score
-from cancerdash.model.looks import Familiar
+from cancerdash.model.image_statistics import MahalanobisRegion
 from cancerdash.model.model import Model
 from cancerdash.model.profile import Profile
+from cancerdash.outcomes.base import Outcome
 from cancerdash.study.recipe import Recipe
 from cancerdash.words import listing
-from cancerdash.workspace import trust
+from cancerdash.workspace import allowlist
 from cancerdash.workspace.files import FORMAT, check_format
 
 MANIFEST, FITTED, SCHEMA = "manifest.json", "fitted.skops", "schema.json"
@@ -60,7 +60,7 @@ def model_bytes(model: Model) -> bytes:
         "columns": model.columns.names,
         "levels": dict(model.columns.levels),
         "outcome": model.outcome.to_data(),
-        "thresholds": model.question.thresholds.tolist(),  # for people; it follows from the outcome
+        "thresholds": model.estimand.thresholds.tolist(),  # for people; it follows from the outcome
         "scores": {metric: score.model_dump() for metric, score in model.scores.items()},
         "cautions": model.cautions,
     }
@@ -69,8 +69,8 @@ def model_bytes(model: Model) -> bytes:
         "estimator": model.estimator,
         "y": model.outcome.y,
         "profile": vars(model.profile),
-        "familiar": model.familiar and vars(model.familiar),
-        "bars": model.bars,
+        "familiar": model.image_region and vars(model.image_region),
+        "bars": model.conformal_cutoffs,
     }
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(MANIFEST, json.dumps(manifest))
@@ -86,7 +86,7 @@ def read_model(source: Source) -> Model:
             manifest = json.loads(archive.read(MANIFEST))
             check_format(manifest["format"], what)
             fitted = _fitted(archive.read(FITTED), what)
-        if not trust.is_sound(fitted):
+        if not allowlist.is_sound(fitted):
             raise damaged
         model = _model(manifest, fitted)
         _try_out(model)
@@ -110,10 +110,10 @@ def _opened(data: bytes, what: str) -> zipfile.ZipFile:
 
 def _fitted(stored: bytes, what: str) -> dict[str, Any]:
     with _opened(stored, what) as archive:
-        if foreign := set(trust.foreign(json.loads(archive.read(SCHEMA)))):
+        if foreign := set(allowlist.foreign(json.loads(archive.read(SCHEMA)))):
             raise InputError(f"{what} was not opened: it holds {listing(sorted(foreign))}, which no model here uses.")
     with warnings.catch_warnings(action="ignore", category=InconsistentVersionWarning):  # it is tried out instead
-        return skops().loads(stored, trusted=list(trust.TYPES))
+        return skops().loads(stored, trusted=list(allowlist.TYPES))
 
 
 def _model(manifest: dict[str, Any], fitted: dict[str, Any]) -> Model:
@@ -127,7 +127,7 @@ def _model(manifest: dict[str, Any], fitted: dict[str, Any]) -> Model:
         fitted["estimator"],
         tuple(manifest["shape"]),
         Profile(**fitted["profile"]),
-        fitted["familiar"] and Familiar(**fitted["familiar"]),
+        fitted["familiar"] and MahalanobisRegion(**fitted["familiar"]),
         fitted["bars"],
         tuple(manifest["cautions"]),
     )

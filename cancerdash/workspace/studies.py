@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from cancerdash.access import SCHEDULER
 from cancerdash.data.cohort import Cohort
 from cancerdash.errors import InputError
-from cancerdash.paths import workspace_path
-from cancerdash.study.cluster import executor_for
+from cancerdash.paths import SCHEDULER, workspace_path
+from cancerdash.study.dask_cluster import executor_for
 from cancerdash.study.executor import Executor
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.study import Study

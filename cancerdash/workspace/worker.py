@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from cancerdash.errors import InputError, logged
 from cancerdash.progress import listening
+from cancerdash.workspace.jobs import FUNCTION
 
 
 def main() -> None:
@@ -26,15 +27,20 @@ def main() -> None:
         reports.write(json.dumps(message) + "\n")
 
     while True:
-        function, arguments = json.loads(jobs.get())
+        order = jobs.get()
         try:
+            function, arguments = json.loads(order, object_hook=_resolved)
             with listening(lambda event: report(event=event)):
-                resolve_name(function)(*arguments)
+                function(*arguments)
             report(error="")
         except InputError as error:
             report(error=str(error))
         except Exception as error:
             report(error=logged(error))
+
+
+def _resolved(given: dict[str, Any]) -> Any:
+    return resolve_name(given[FUNCTION]) if FUNCTION in given else given
 
 
 def _receive(orders: IO[str], jobs: queue.SimpleQueue[str]) -> None:
@@ -44,12 +50,12 @@ def _receive(orders: IO[str], jobs: queue.SimpleQueue[str]) -> None:
 
 
 def _warm_up() -> None:
-    from cancerdash.methods.catalogue import ENTRIES
+    from cancerdash.methods.catalogue import METHODS
     from cancerdash.workspace import model_file, studies  # noqa: F401
 
-    for entry in ENTRIES:
-        if "images" not in entry.inputs:
-            entry.load()
+    for method in METHODS:
+        if "images" not in method.inputs:
+            method.load()
     model_file.skops()
     gc.freeze()  # or each forked worker copies every page that its garbage collector looks at
 

@@ -10,7 +10,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from cancerdash.access import is_allowed
+from cancerdash.server.access import is_allowed
 from tests.browser import driver
 from tests.browser.driver import ROOT, press, roc_curve
 from tests.waiting import until

@@ -6,10 +6,10 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
-from cancerdash.data.ct.read import series_in
-from cancerdash.data.ct.spots import listed_spots
 from cancerdash.data.source import Source
 from cancerdash.errors import InputError
+from cancerdash.scan.formats.read import series_in
+from cancerdash.scan.formats.spots import listed_spots
 from tests.ct_files import NODULE, chest, dataset, dicom, nifti, opened, picture, sources
 
 

@@ -16,10 +16,10 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from cancerdash.data.classes import Classes
 from cancerdash.data.columns import Columns
 from cancerdash.methods.catalogue import Step
-from cancerdash.methods.svm import Whiten
+from cancerdash.methods.models.svm import Whiten
+from cancerdash.outcomes.classes import Classes
 
 RAW, Y = load_breast_cancer(return_X_y=True)
 X = StandardScaler().fit_transform(RAW)
@@ -29,7 +29,7 @@ NAMES = Columns(tuple(f"x{number}" for number in range(30)))
 
 def built(kind, text):
     step = Step.parse(kind, text)
-    return step.entry.build(step.settings, 0)
+    return step.method.build(step.settings, 0)
 
 
 @pytest.mark.parametrize(("text", "theirs"), [("standardize", StandardScaler()), ("min-max", MinMaxScaler())])
@@ -159,7 +159,7 @@ def test_the_network_learns_as_well_as_scikit_learns_and_keeps_its_best_epoch():
     ours = built("model", "ann").fit(X[TRAIN], Y[TRAIN])
     theirs = MLPClassifier(15, "tanh", solver="lbfgs", random_state=0).fit(X[TRAIN], Y[TRAIN])
     assert ours.score(X[TEST], Y[TEST]) > theirs.score(X[TEST], Y[TEST]) - 0.02
-    losses, gradient, histogram = ours.working(NAMES, "ab", X[TRAIN], Y[TRAIN])
+    losses, gradient, histogram = ours.diagnostics(NAMES, "ab", X[TRAIN], Y[TRAIN])
     aside = ours.predict_proba(X[TRAIN][ours.aside_])[np.arange(len(ours.aside_)), Y[TRAIN][ours.aside_]]
     assert min(losses.lines["Validation"]) == pytest.approx(-np.log(aside).mean(), rel=1e-3)
     assert gradient.lines["Gradient"][-1] < gradient.lines["Gradient"][0]

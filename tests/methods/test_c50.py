@@ -5,9 +5,9 @@ import pytest
 
 import cancerdash
 from cancerdash.data.columns import Columns
-from cancerdash.methods.c50.estimators import C50, C50Selector
-from cancerdash.methods.c50.prune import pessimistic_errors
-from cancerdash.methods.c50.tree import Branch
+from cancerdash.methods.models.c50.estimators import C50, C50Selector
+from cancerdash.methods.models.c50.prune import pessimistic_errors
+from cancerdash.methods.models.c50.tree import Branch
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_categories_are_grouped_whatever_their_order_and_shown_as_rules():
     code = np.arange(80) % 4
     X = np.c_[code, np.random.default_rng(0).normal(size=80)]
     model = C50().fit(X, code % 2, np.array([True, False]))
-    tree, rules, usage = model.working(Columns(("site", "noise"), {"site": tuple("abcd")}), ("no", "yes"), X)
+    tree, rules, usage = model.diagnostics(Columns(("site", "noise"), {"site": tuple("abcd")}), ("no", "yes"), X)
     assert sorted(rules.rows) == [["site in {a, c}", "no", "40", "0"], ["site in {b, d}", "yes", "40", "0"]]
     assert (tree.root.text, usage.names, usage.values) == ("site", ["site"], [1])
     assert model.predict_proba([[7, 0]]).tolist() == [[0.5, 0.5]]  # a category it never saw

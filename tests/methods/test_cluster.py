@@ -3,7 +3,7 @@ import pytest
 from sklearn.datasets import load_breast_cancer, make_blobs, make_circles
 
 from cancerdash.errors import InputError
-from cancerdash.methods.cluster import NOISE, Clustering, dbscan, default_radius, k_means, spectral
+from cancerdash.methods.clustering import NOISE, Clustering, dbscan, default_radius, k_means, spectral
 
 
 def test_k_means_on_raw_wdbc_agrees_as_gupta_reports():

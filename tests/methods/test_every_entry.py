@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from cancerdash.data.source import Source
 from cancerdash.data.splits import Split
-from cancerdash.methods.catalogue import ENTRIES, Step
+from cancerdash.methods.catalogue import METHODS, Step
 from cancerdash.methods.vision import weights
 from cancerdash.model.model import Model
 from cancerdash.study import engine
@@ -20,27 +20,27 @@ from tests import cohorts
 # Settings that make a method quick, wherever it has them.
 QUICK = {"trees": 10, "wolves": 3, "iterations": 2, "evaluations": 3, "epochs": 4, "rounds": 1}
 CASES = [
-    pytest.param(entry, given, outcome, id=f"{entry.kind}-{entry.name}-{given}-{outcome}")
-    for entry in ENTRIES
-    for given in entry.inputs
-    for outcome in entry.outcomes
+    pytest.param(method, given, outcome, id=f"{method.kind}-{method.name}-{given}-{outcome}")
+    for method in METHODS
+    for given in method.inputs
+    for outcome in method.outcomes
     if cohorts.can_make(given, outcome)
 ]
 
 
-def quick(entry):
-    return Step(entry, {s.name: QUICK[s.name] for s in entry.settings if s.name in QUICK})
+def quick(method):
+    return Step(method, {s.name: QUICK[s.name] for s in method.settings if s.name in QUICK})
 
 
-def recipe_with(entry, cohort):
+def recipe_with(method, cohort):
     """The entry, with a default model after it if it is not a model itself."""
-    fields = {"prepare": (), "select": (), field_of(entry.kind): (str(quick(entry)),)}
-    if entry.kind != "model":
+    fields = {"prepare": (), "select": (), field_of(method.kind): (str(quick(method)),)}
+    if method.kind != "model":
         shape = shape_after("prepare", fields["prepare"], shape_of(cohort))
         models = default_steps("model", shape) or default_steps("model", replace(shape, input="table"))
-        fields["models"] = [str(quick(Step.parse("model", models[0]).entry))]
+        fields["models"] = [str(quick(Step.parse("model", models[0]).method))]
     recipe = Recipe(**fields)
-    if "embed" in (step.entry.name for step in recipe.for_cohort(cohort).shared_steps) and not weights.obtainable():
+    if "embed" in (step.method.name for step in recipe.for_cohort(cohort).shared_steps) and not weights.obtainable():
         pytest.skip("the pretrained weights are not on this computer and cannot be downloaded")
     return recipe
 
@@ -52,9 +52,9 @@ def held_out(cohort, recipe, split):
 
 
 @pytest.mark.parametrize(("entry", "given", "outcome"), CASES)
-def test_nothing_is_learned_from_held_out_rows(entry, given, outcome):
+def test_nothing_is_learned_from_held_out_rows(method, given, outcome):
     cohort, other = (cohorts.make(given, outcome, seed) for seed in (0, 1))
-    recipe, rows = recipe_with(entry, cohort), np.arange(len(cohort))
+    recipe, rows = recipe_with(method, cohort), np.arange(len(cohort))
     split = Split(rows[20:], rows[:20])
     before = held_out(cohort, recipe, split)
 
@@ -73,9 +73,9 @@ def test_nothing_is_learned_from_held_out_rows(entry, given, outcome):
 
 
 @pytest.mark.parametrize(("entry", "given", "outcome"), CASES)
-def test_a_saved_model_predicts_as_it_did(entry, given, outcome):
+def test_a_saved_model_predicts_as_it_did(method, given, outcome):
     cohort = cohorts.make(given, outcome, 0)
-    study = engine.run(cohort, recipe_with(entry, cohort).changed(folds=2), executor=Processes(1))
+    study = engine.run(cohort, recipe_with(method, cohort).changed(folds=2), executor=Processes(1))
     model = Model.of(study, list(study.recipe.contenders)[-1])
     loaded = read_model(Source("model.zip", model_bytes(model)))
     assert np.array_equal(loaded.predict_values(cohort.values), model.predict_values(cohort.values))
@@ -83,20 +83,20 @@ def test_a_saved_model_predicts_as_it_did(entry, given, outcome):
 
 @pytest.mark.parametrize(
     "entry",
-    [e for e in ENTRIES if e.kind != "tune" and "table" in e.inputs and "classes" in e.outcomes],
-    ids=lambda entry: f"{entry.kind}-{entry.name}",
+    [e for e in METHODS if e.kind != "tune" and "table" in e.inputs and "classes" in e.outcomes],
+    ids=lambda method: f"{method.kind}-{method.name}",
 )
 @pytest.mark.filterwarnings("ignore")  # the checks feed estimators degenerate data on purpose
-def test_it_passes_scikit_learns_estimator_checks(entry):
-    settings = {name: value for name, value in quick(entry).settings.items() if name != "epochs"}
-    check_estimator(entry.build(settings, 0), on_skip=None)
+def test_it_passes_scikit_learns_estimator_checks(method):
+    settings = {name: value for name, value in quick(method).settings.items() if name != "epochs"}
+    check_estimator(method.build(settings, 0), on_skip=None)
 
 
-@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: f"{entry.kind}-{entry.name}")
-def test_its_defaults_and_search_ranges_are_valid_settings(entry):
-    for setting in entry.settings:
+@pytest.mark.parametrize("entry", METHODS, ids=lambda method: f"{method.kind}-{method.name}")
+def test_its_defaults_and_search_ranges_are_valid_settings(method):
+    for setting in method.settings:
         for value in (setting.default, *setting.search):
             if value is not None:
-                step = Step.parse(entry.kind, f"{entry.name}:{setting.name}={value}")
-                assert Step.parse(entry.kind, str(step)).value(setting.name) == value
-    assert entry.build({}, 0) is not None
+                step = Step.parse(method.kind, f"{method.name}:{setting.name}={value}")
+                assert Step.parse(method.kind, str(step)).value(setting.name) == value
+    assert method.build({}, 0) is not None

@@ -6,11 +6,11 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
-from cancerdash.methods.catalogue.entry import Setting
-from cancerdash.methods.gwo import hunt
-from cancerdash.methods.subsets import NeighbourLoss, WolfSubset
-from cancerdash.methods.taguchi import TaguchiSearch
-from cancerdash.methods.tune import Choice, RandomSearch, WolfSearch
+from cancerdash.methods.catalogue.method import Setting
+from cancerdash.methods.search.gwo import hunt
+from cancerdash.methods.search.taguchi import TaguchiSearch
+from cancerdash.methods.search.tune import Choice, RandomSearch, WolfSearch
+from cancerdash.methods.select.subsets import NeighbourLoss, WolfSubset
 from cancerdash.progress import listening
 from cancerdash.study import engine
 from cancerdash.study.executor import Processes

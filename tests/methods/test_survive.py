@@ -8,9 +8,9 @@ import pytest
 import cancerdash
 from cancerdash import Recipe
 from cancerdash.data.columns import Columns
-from cancerdash.methods.survive.boosting import SurvivalBoosting
-from cancerdash.methods.survive.cox import Cox
-from cancerdash.methods.survive.screen import CoxScore
+from cancerdash.methods.models.survival.boosting import SurvivalBoosting
+from cancerdash.methods.models.survival.cox import Cox
+from cancerdash.methods.select.cox_score import CoxScore
 from cancerdash.metrics.survival import follow_up
 from cancerdash.model.model import Model
 from tests.cohorts_table_time_to_event import cohort, followed, outcome_of

@@ -11,15 +11,15 @@ import cancerdash
 from cancerdash import Recipe
 from cancerdash.errors import InputError
 from cancerdash.methods.catalogue import Step
-from cancerdash.methods.tune import Choice, Problem
+from cancerdash.methods.search.tune import Choice, Problem
 from cancerdash.methods.vision import weights
 from cancerdash.methods.vision.cnn import PATIENCE, Cnn
 from cancerdash.methods.vision.gradcam import grad_cam
 from cancerdash.methods.vision.trials import ShortTrials
 from cancerdash.model.model import Model
 from cancerdash.progress import listening
-from cancerdash.report.images import before_and_after, confident_mistakes
-from cancerdash.study.random_split import random_split_scores
+from cancerdash.report.charts.images import before_and_after, confident_mistakes
+from cancerdash.study.analyses.random_split import random_split_scores
 from tests.cohorts_images_classes import cohort
 from tests.images import encoded, texture, zipped
 
@@ -44,7 +44,7 @@ def offline(monkeypatch, tmp_path):
 
 def prepared(text, images):
     step = Step.parse("prepare", text)
-    return step.entry.build(step.settings, 0).fit(images).transform(images)
+    return step.method.build(step.settings, 0).fit(images).transform(images)
 
 
 def test_grey_and_equalize_agree_with_their_definitions():
@@ -69,7 +69,7 @@ def test_grey_and_equalize_agree_with_their_definitions():
 def test_images_become_a_table_only_when_a_method_needs_one(monkeypatch, given, prepare):
     monkeypatch.setenv(weights.SETTING, "somewhere")
     filled = Recipe(**given).for_cohort(cohort())
-    assert [step.entry.name for step in filled.steps("prepare") if step.entry.name != "log"] == prepare.split()
+    assert [step.method.name for step in filled.steps("prepare") if step.method.name != "log"] == prepare.split()
     assert filled.folds == 5
     assert filled.for_cohort(cohort()) == filled
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
 
-from cancerdash.data.classes import Classes
 from cancerdash.metrics.calibration import fit_scaling, reliability
 from cancerdash.metrics.classification import at_threshold, cut_counts, measure
-from cancerdash.study.compare import paired_difference
+from cancerdash.outcomes.classes import Classes
+from cancerdash.study.analyses.compare import paired_difference
 from cancerdash.study.intervals import HeldOut, Resampling
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cancerdash
-from cancerdash.methods.survive.cox import Cox
+from cancerdash.methods.models.survival.cox import Cox
 from cancerdash.metrics.survival import at_risk, curves, follow_up, scores
 from cancerdash.metrics.survival.risk_sets import RiskSets
 
@@ -57,7 +57,7 @@ def test_cox_and_its_scores_agree_with_r(gbsg, reference):
 
 def test_hazard_ratios_and_their_check_agree_with_r(gbsg):
     rows = gbsg.values, gbsg.outcome.y
-    ratios, check = Cox(penalty=0).fit(*rows).working(gbsg.columns, (), *rows)
+    ratios, check = Cox(penalty=0).fit(*rows).diagnostics(gbsg.columns, (), *rows)
     at = ratios.names.index("hormon")
     assert (ratios.values[at], ratios.low[at], ratios.high[at]) == pytest.approx((0.713764, 0.554348, 0.919024), 1e-5)
     # cox.zph(fit, transform="rank")
@@ -69,7 +69,7 @@ def test_a_category_is_set_against_the_commonest(shared):
     others = ["year", "age", "meno", "grade", "nodes", "pgr", "er", "hormon", "chemo"]
     cohort = cancerdash.read(shared / "data/tables/rotterdam.csv", time="rtime", event="recur", drop=others)
     study = cancerdash.run(cohort, cancerdash.Recipe(models="cox:penalty=0", folds=2), workers=1)
-    ratios, _ = study.final.models["cox:penalty=0"].working
+    ratios, _ = study.final.models["cox:penalty=0"].diagnostics
     assert ratios.names == ["size = >50 against <=20", "size = 20-50 against <=20"]
     assert [*ratios.values, *ratios.low] == pytest.approx([2.83861, 1.73583, 2.41963, 1.55581], 1e-4)  # coxph on size
 
@@ -103,8 +103,8 @@ def test_concordance_is_the_weighted_share_of_pairs(rows, seed):
 def test_censoring_weights_add_up_to_kaplan_meier(rows, seed):
     y, _ = tied(rows, seed)
     times = np.unique(y["time"])[:-1]
-    happened, worth = scores.known_by(y, times)
-    np.testing.assert_allclose((happened * worth).mean(axis=1), curves.kaplan_meier(y).at(times).chance, atol=1e-12)
+    happened, ipcw = scores.known_by(y, times)
+    np.testing.assert_allclose((happened * ipcw).mean(axis=1), curves.kaplan_meier(y).at(times).chance, atol=1e-12)
 
 
 def test_auc_without_censoring_is_the_plain_auc():

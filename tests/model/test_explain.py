@@ -16,13 +16,13 @@ def test_reasons_are_shapley_values_of_the_users_own_columns(select):
     (prediction,) = model.predict(PATIENT)
     row, centroids = prediction.batch.rows.values[0], model.profile.centroids
 
-    def worth(columns):
+    def coalition_value(columns):
         return model.predict_values(np.where(np.isin(range(4), columns), row, centroids))["probability"][:, 1].mean()
 
     gains = np.zeros(4)
     for order in permutations(range(4)):
         for place, column in enumerate(order):
-            gains[column] += (worth(order[: place + 1]) - worth(order[:place])) / 24
+            gains[column] += (coalition_value(order[: place + 1]) - coalition_value(order[:place])) / 24
     effects = {each.column: each.effect for each in prediction.reasons.each}
     assert effects == pytest.approx(dict(zip(PATIENT, gains, strict=True)), abs=1e-9)
     assert {each.value for each in prediction.reasons.each} == {"24", "High", "55", "0.1"}
@@ -46,6 +46,6 @@ def test_the_same_patient_gets_the_same_reasons_and_the_global_generator_is_left
     cohort = cohorts.table(columns=25)
     model = Model.of(cancerdash.run(cohort, Recipe(models="svm", folds=2), workers=1))
     before = np.random.get_state()[1].copy()  # noqa: NPY002
-    first, second = (model.explainer.reasons(cohort.values[0], 1, model.question.shares) for _ in range(2))
+    first, second = (model.explainer.reasons(cohort.values[0], 1, model.estimand.shares) for _ in range(2))
     assert first == second
     assert np.array_equal(np.random.get_state()[1], before)  # noqa: NPY002

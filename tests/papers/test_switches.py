@@ -7,10 +7,10 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 from cancerdash import InputError, Recipe, read
-from cancerdash.data.classes import Classes
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.columns import Columns
 from cancerdash.model.model import Model
+from cancerdash.outcomes.classes import Classes
 from cancerdash.papers.runs import studies_of
 from cancerdash.papers.switches import SWITCHES, Design, redesigned, resummarised
 from cancerdash.study.executor import Processes

@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from python_calamine import CalamineWorkbook
 
 import cancerdash
-from cancerdash.report import answer, writeup
+from cancerdash.report.text import answer, writeup
 from tests.patients import HOSTILE, clinic, hostile, study_of
 
 

@@ -6,7 +6,7 @@ import pytest
 import cancerdash
 from cancerdash.data.columns import Columns
 from cancerdash.metrics.survival import follow_up
-from cancerdash.report.survival import EVENT, observed, patient
+from cancerdash.report.charts.survival import EVENT, observed, patient
 from tests.cohorts_table_time_to_event import cohort, outcome_of
 
 

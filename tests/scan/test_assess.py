@@ -10,14 +10,14 @@ import pytest
 import torch
 from scipy import ndimage
 
-from cancerdash.data.ct.read import best_chest, series_in
-from cancerdash.data.ct.volume import Place
 from cancerdash.data.source import Source
 from cancerdash.scan import weights
 from cancerdash.scan.assess import assess, suggest
+from cancerdash.scan.formats.read import best_chest, series_in
 from cancerdash.scan.marking import in_each
 from cancerdash.scan.outline import outline_near
 from cancerdash.scan.spot import Spot
+from cancerdash.scan.volume import Place
 from tests.ct_files import NODULE, chest, dicom, opened, picture
 
 

@@ -34,7 +34,7 @@ ROWS = 60
 
 
 def answers(model, study):
-    return model.question.probability(model.predict_values(study.cohort.values[:5])).tolist()
+    return model.estimand.probability(model.predict_values(study.cohort.values[:5])).tolist()
 
 
 def store(kind, recipe, folder):

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from cancerdash.access import SCHEDULER
 from cancerdash.errors import InputError
+from cancerdash.paths import SCHEDULER
 from cancerdash.progress import DONE, listening
-from cancerdash.study import cluster, engine
-from cancerdash.study.cluster import Cluster
+from cancerdash.study import dask_cluster, engine
+from cancerdash.study.dask_cluster import DaskCluster
 from cancerdash.study.executor import Processes
 from cancerdash.study.recipe import Recipe
 from cancerdash.workspace.studies import Workspace, train
@@ -59,7 +59,7 @@ def local():
 def test_results_equal_the_local_ones_and_progress_comes_back(running, local):
     events = []
     with listening(events.append):
-        assert engine.run(cohorts.table(), RECIPE, executor=Cluster(running[0])).summary == local
+        assert engine.run(cohorts.table(), RECIPE, executor=DaskCluster(running[0])).summary == local
     assert [event.step for event in events if event.series == DONE] == list(range(10))
     assert {event.series.quantity for event in events} >= {"Fitness", "Held-out AUC"}
 
@@ -88,7 +88,7 @@ def test_cancelling_stops_even_a_search_that_has_begun(running):
     address, _, client = running
     endless = Recipe(models="ann", tune="gwo:iterations=1000,wolves=30")
     with listening(cancel), pytest.raises(KeyboardInterrupt):
-        engine.run(cohorts.table(), endless, executor=Cluster(address))
+        engine.run(cohorts.table(), endless, executor=DaskCluster(address))
     deadline = time.monotonic() + 120
     while any(client.run(lambda dask_worker: dask_worker.state.executing_count).values()):
         assert time.monotonic() < deadline
@@ -98,7 +98,7 @@ def test_cancelling_stops_even_a_search_that_has_begun(running):
 def test_a_worker_killed_in_the_middle_costs_only_time(running, local):
     address, workers, _ = running
     with listening(lambda event: event.series == DONE and event.step == 2 and workers[0].kill()):
-        assert engine.run(cohorts.table(), RECIPE, executor=Cluster(address)).summary == local
+        assert engine.run(cohorts.table(), RECIPE, executor=DaskCluster(address)).summary == local
     assert workers[0].wait(timeout=10)
 
 
@@ -107,10 +107,10 @@ def test_a_scheduler_killed_in_the_middle_gets_a_clear_message(running):
     client.close()
     kill = listening(lambda event: event.series == DONE and event.step == 1 and scheduler.kill())
     with kill, pytest.raises(InputError, match="lost the work"):
-        engine.run(cohorts.table(), RECIPE, executor=Cluster(address))
+        engine.run(cohorts.table(), RECIPE, executor=DaskCluster(address))
 
 
 def test_an_unreachable_scheduler_gets_a_clear_message(monkeypatch):
-    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(dask_cluster, "PATIENCE_SECONDS", 0.5)
     with pytest.raises(InputError, match="No Dask scheduler answers at"):
-        engine.run(cohorts.table(), RECIPE, executor=Cluster(f"127.0.0.1:{free_port()}"))
+        engine.run(cohorts.table(), RECIPE, executor=DaskCluster(f"127.0.0.1:{free_port()}"))

@@ -6,9 +6,9 @@ from sklearn.metrics import roc_auc_score
 
 import cancerdash
 from cancerdash import InputError, Recipe
-from cancerdash.study.compare import clinic_predictions
+from cancerdash.study.analyses.compare import clinic_predictions
+from cancerdash.study.analyses.permutation import shuffled_rows
 from cancerdash.study.executor import Processes
-from cancerdash.study.permute import shuffled_rows
 from tests import cohorts
 from tests.patients import clinic, study_of
 

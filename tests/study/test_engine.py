@@ -11,7 +11,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from cancerdash.errors import InputError
-from cancerdash.methods import classify, select
+from cancerdash.methods.models import classifiers
+from cancerdash.methods.select import filters
 from cancerdash.model.model import Model
 from cancerdash.progress import DONE, listening
 from cancerdash.study import engine
@@ -54,7 +55,7 @@ def test_the_number_of_cores_changes_nothing(executor):
 
 
 def test_a_fold_is_prepared_once_and_a_rerun_fits_only_the_new_model(monkeypatch):
-    selections, old_model = count_fits(monkeypatch, select.Anova), count_fits(monkeypatch, classify.NaiveBayes)
+    selections, old_model = count_fits(monkeypatch, filters.Anova), count_fits(monkeypatch, classifiers.NaiveBayes)
     cohort, store = cohorts.table(), {}
     run(cohort, store, select="anova:k=3", models=["naive-bayes", "knn"], folds=5)
     assert len(selections) == len(old_model) == 6  # five folds, and all rows
@@ -72,14 +73,14 @@ def test_a_stopped_run_resumes_from_its_finished_folds(monkeypatch):
     cohort, store = cohorts.table(), {}
     with listening(stop_after_two), pytest.raises(KeyboardInterrupt):
         run(cohort, store, models="naive-bayes", folds=5)
-    fits = count_fits(monkeypatch, classify.NaiveBayes)
+    fits = count_fits(monkeypatch, classifiers.NaiveBayes)
     resumed = run(cohort, store, models="naive-bayes", folds=5)
     assert len(fits) == 4
     assert resumed.summary == run(cohort, models="naive-bayes", folds=5).summary
 
 
 def test_a_model_that_fails_does_not_take_the_others_with_it(monkeypatch):
-    monkeypatch.setattr(classify.NaiveBayes, "fit", lambda self, X, y: 1 / 0)
+    monkeypatch.setattr(classifiers.NaiveBayes, "fit", lambda self, X, y: 1 / 0)
     study = run(cohorts.table(), models=["naive-bayes", "logistic"])
     assert list(study.summary.models) == ["logistic"]
     assert "ZeroDivisionError" in study.failed["naive-bayes"]

@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 
 import cancerdash
-from cancerdash.report.gains import verdict
-from cancerdash.study import effort, gains
+from cancerdash.report.text.gains import verdict
+from cancerdash.study import search_time
+from cancerdash.study.analyses import gains
+from cancerdash.study.analyses.gains import against
+from cancerdash.study.analyses.learning_curve import learning_curve
 from cancerdash.study.recipe import Recipe
-from cancerdash.workspace import extras
+from cancerdash.workspace import analyses
 from cancerdash.workspace.folder import StudyFolder
 from tests import cohorts
 
@@ -20,9 +23,9 @@ def test_before_is_the_same_study_without_the_wolves(tmp_path):
     cohort, stored = cohorts.table(signal=0), StudyFolder(tmp_path / "study")
     after = cancerdash.run(cohort, WOLVES, out=stored.path, workers=1).summary.models["knn"]["auc"]
     before = cancerdash.run(cohort, WOLVES.changed(select=()), workers=1).summary.models["knn"]["auc"]
-    assert extras.read(stored, "gains", "without") is None
-    extras.make(str(stored.path), "gains", "without")
-    [gain] = extras.read(stored, "gains", "without")
+    assert analyses.read(stored, against, "without") is None
+    analyses.make(str(stored.path), against, ["without"], {})
+    [gain] = analyses.read(stored, against, "without")
     assert (gain.before["auc"], gain.after["auc"]) == (before, after)
     assert gain.difference["auc"].value == pytest.approx(after.value - before.value)
     assert "gained nothing" in verdict([gain], cohort.outcome, "the wolves", "none")
@@ -46,8 +49,8 @@ def test_a_real_gain_from_tuning_is_called_one():
 def test_a_learning_curve_rises_to_the_studys_own_score(tmp_path):
     stored, recipe = StudyFolder(tmp_path / "study"), Recipe(models=("logistic", "knn"), folds=3)
     study = cancerdash.run(cohorts.table(rows=150, columns=30), recipe, out=stored.path, workers=1)
-    extras.make(str(stored.path), "learning-curve", "logistic")
-    curve = extras.read(stored, "learning-curve", "logistic")
+    analyses.make(str(stored.path), learning_curve, ["logistic"], {})
+    curve = analyses.read(stored, learning_curve, "logistic")
     assert curve.x == pytest.approx([10, 25, 50, 75, 100], abs=1)
     assert curve.lines["Held out"][0] < curve.lines["Held out"][-1] == study.summary.models["logistic"]["auc"].value
 
@@ -62,9 +65,9 @@ def test_a_learning_curve_rises_to_the_studys_own_score(tmp_path):
     ],
 )
 def test_the_estimate_counts_every_trial_of_every_fold(monkeypatch, fields, filtered_trials, trials):
-    monkeypatch.setattr(effort, "_seconds", lambda work: (work(), 1.0)[1])
-    monkeypatch.setattr(effort, "cpu_count", lambda: 2)
+    monkeypatch.setattr(search_time, "_seconds", lambda work: (work(), 1.0)[1])
+    monkeypatch.setattr(search_time, "cpu_count", lambda: 2)
     cohort, recipe = cohorts.table(columns=600, messy=True), Recipe(models="knn", folds=5, **fields)
-    assert effort.search_seconds(cohort, recipe) == 3 * trials
-    assert effort.search_seconds(cohort, effort.with_filter(cohort, recipe)) == 3 * filtered_trials
-    assert bool(effort.warning(cohort, recipe)) == bool(trials)
+    assert search_time.search_seconds(cohort, recipe) == 3 * trials
+    assert search_time.search_seconds(cohort, search_time.with_filter(cohort, recipe)) == 3 * filtered_trials
+    assert bool(search_time.warning(cohort, recipe)) == bool(trials)

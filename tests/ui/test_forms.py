@@ -8,7 +8,7 @@ from tests import cohorts
 def form():
     import streamlit as st
 
-    from cancerdash.ui import forms, presets
+    from cancerdash.ui.train import forms, presets
 
     presets.presets(st.session_state.cohort)
     st.session_state.recipe = forms.recipe_form(st.session_state.cohort)

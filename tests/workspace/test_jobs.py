@@ -5,11 +5,10 @@ import pytest
 
 import cancerdash
 from cancerdash.workspace.jobs import Runner
-from cancerdash.workspace.studies import Workspace
+from cancerdash.workspace.studies import Workspace, train
 from tests import cohorts
 from tests.waiting import until
 
-TRAIN = "cancerdash.workspace.studies:train"
 LONG = cancerdash.Recipe(models="random-forest:trees=150", repeats=3)
 
 
@@ -32,7 +31,7 @@ def uninterrupted():
 
 def start(runner, recipe):
     folder = Workspace.at().begin(cohorts.table(), recipe)
-    return folder, runner.submit(str(folder.path), TRAIN, str(folder.path))
+    return folder, runner.submit(str(folder.path), train, str(folder.path))
 
 
 def workers():
@@ -54,7 +53,7 @@ def test_a_stopped_job_leaves_no_process_and_resumes_to_the_same_result(runner, 
     assert not folder.finished
     assert job.state == "cancelled" if how == "cancelled" else "was stopped" in job.error
 
-    again = runner.submit(str(folder.path), TRAIN, str(folder.path))
+    again = runner.submit(str(folder.path), train, str(folder.path))
     until(lambda: not again.active)
     assert folder.load().summary == uninterrupted
 
@@ -70,6 +69,6 @@ def test_jobs_wait_their_turn_and_report_each_fold(runner):
 
 
 def test_an_input_error_reaches_the_user(runner, tmp_path):
-    job = runner.submit("nothing", TRAIN, str(tmp_path))
+    job = runner.submit("nothing", train, str(tmp_path))
     until(lambda: not job.active)
     assert "holds no study" in job.error

@@ -14,9 +14,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 import cancerdash
 from cancerdash import InputError, Model, Recipe
 from cancerdash.data.source import Source
-from cancerdash.methods.catalogue import Step, entries
+from cancerdash.methods.catalogue import Step, methods_of
 from cancerdash.paths import PACKAGE
-from cancerdash.workspace import model_file, trust
+from cancerdash.workspace import allowlist, model_file
 from cancerdash.workspace.model_file import model_bytes, read_model
 from tests import cohorts
 from tests.patients import model
@@ -36,20 +36,20 @@ for path in Path(sys.argv[1]).glob("*.zip"):
 
 def test_every_model_predicts_the_same_in_a_new_process_and_its_shap_values_add_up(tmp_path):
     expected = {}
-    for entry in entries("model").values():
-        cohort = cohorts.make(entry.inputs[0], entry.outcomes[0], 0)
-        quick = Step(entry, {s.name: 4 for s in entry.settings if s.name in ("trees", "epochs")})
+    for method in methods_of("model").values():
+        cohort = cohorts.make(method.inputs[0], method.outcomes[0], 0)
+        quick = Step(method, {s.name: 4 for s in method.settings if s.name in ("trees", "epochs")})
         trained = Model.of(cancerdash.run(cohort, Recipe(prepare=(), models=str(quick), folds=2), workers=1))
-        cancerdash.save_model(trained, tmp_path / f"{entry.name}.zip")
-        np.save(tmp_path / f"{entry.name}.npy", cohort.values)
-        expected[entry.name] = trained, trained.predict_values(cohort.values)
+        cancerdash.save_model(trained, tmp_path / f"{method.name}.zip")
+        np.save(tmp_path / f"{method.name}.npy", cohort.values)
+        expected[method.name] = trained, trained.predict_values(cohort.values)
     subprocess.run([sys.executable, "-c", ELSEWHERE, tmp_path], check=True, cwd=PACKAGE.parent)
     for name, (trained, raw) in expected.items():
         with np.load(tmp_path / f"{name}.npz") as found:
             for part in raw.dtype.names:
                 np.testing.assert_allclose(found["raw"][part], raw[part], atol=1e-6, err_msg=name)
             if not trained.takes_images:
-                assert found["total"] == pytest.approx(trained.question.probability(raw)[0, 1], abs=1e-6), name
+                assert found["total"] == pytest.approx(trained.estimand.probability(raw)[0, 1], abs=1e-6), name
 
 
 def opened(data):
@@ -78,7 +78,9 @@ def test_it_says_what_it_is_and_holds_no_ids():
 
 
 def test_it_is_known_which_models_keep_training_rows():
-    keeping = [name for name in ("logistic", "knn", "svm", "vote", "ann") if trust.keeps_rows(model(name).estimator)]
+    keeping = [
+        name for name in ("logistic", "knn", "svm", "vote", "ann") if allowlist.keeps_rows(model(name).estimator)
+    ]
     assert keeping == ["knn", "svm", "vote"]
 
 
@@ -123,7 +125,7 @@ def test_a_file_with_a_function_or_a_strange_type_is_not_opened(stranger):
 def test_an_index_out_of_bounds_is_caught_before_anything_predicts(name, kind, array, value):
     assert opened(model_bytes(model(name))).name == name
     estimator = copy.deepcopy(model(name).estimator)
-    array(next(part for part, _ in trust.parts(estimator) if type(part).__name__ == kind))[0] = value
-    assert not trust.is_sound(estimator)
+    array(next(part for part, _ in allowlist.parts(estimator) if type(part).__name__ == kind))[0] = value
+    assert not allowlist.is_sound(estimator)
     with pytest.raises(InputError, match="is damaged"):
         opened(model_bytes(replace(model(name), estimator=estimator)))

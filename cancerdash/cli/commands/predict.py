@@ -45,7 +45,7 @@ def run(args: Namespace) -> None:
 
 def _print(predictions: "Predictions", explained: int) -> None:
     from cancerdash.model.predict import NOTICE
-    from cancerdash.report import answer
+    from cancerdash.report.text import answer
 
     output.print_paragraph(answer.about_model(predictions.model))
     for note in predictions.rows.notes:
@@ -60,7 +60,7 @@ def _print(predictions: "Predictions", explained: int) -> None:
 
 
 def _print_one(prediction: "Prediction", explained: bool) -> None:
-    from cancerdash.report import answer
+    from cancerdash.report.text import answer
 
     who = f"Row {prediction.row + 1}" + (f" ({prediction.id})" if prediction.id else "")
     if prediction.refused:

@@ -10,7 +10,7 @@ from cancerdash.cli import options, output
 from cancerdash.errors import InputError
 
 if TYPE_CHECKING:
-    from cancerdash.data.ct.volume import Volume
+    from cancerdash.scan.volume import Volume
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -39,9 +39,9 @@ def run(args: Namespace) -> None:
 
 def _opened(args: Namespace, *paths: Path) -> tuple["Volume", list[str]]:
     """The volume, and the labels of all the series with its own first."""
-    from cancerdash.data.ct.read import best_chest, chest, series_in
     from cancerdash.data.downloads import DOWNLOADS
     from cancerdash.data.source import Source
+    from cancerdash.scan.formats.read import best_chest, chest, series_in
 
     named = {path: DOWNLOADS[str(path)].source() for path in paths if str(path) in DOWNLOADS and not path.exists()}
     found = series_in([named.get(path) or Source(path.name, path) for path in paths], args.pixel_mm)
@@ -57,7 +57,7 @@ def _one_scan(args: Namespace) -> dict[str, Any]:
     asked = [_numbers(text) for text in args.at]
     volume, (label, *others) = _opened(args, *map(Path, args.path))
     places = [volume.place(*numbers) for numbers in asked]
-    from cancerdash.scan.assess import assess, suggest  # only now, since a refusal need not wait for torch
+    from cancerdash.scan.assess import assess, suggest
 
     spots = [assess(volume, place) for place in places] if places else suggest(volume)
     nodules = [spot.describe(volume) for spot in spots]
@@ -76,8 +76,8 @@ def _numbers(text: str) -> list[float]:
 
 def _listed(args: Namespace) -> dict[str, Any]:
     """In the file's order. One spot or scan that cannot be assessed is refused, and does not stop the others."""
-    from cancerdash.data.ct.spots import listed_spots
     from cancerdash.scan.assess import assess
+    from cancerdash.scan.formats.spots import listed_spots
 
     asked, opened = listed_spots(args.spots), lru_cache(1)(partial(_opened, args))
     answers, problems = {}, []

@@ -3,9 +3,9 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from cancerdash import access
 from cancerdash.cli import options
-from cancerdash.paths import APP, WORKSPACE
+from cancerdash.paths import APP, SCHEDULER, WORKSPACE
+from cancerdash.server import access
 
 DEMO_UPLOAD_MB = 100
 
@@ -26,7 +26,7 @@ def run(args: Namespace) -> None:
     settings = {
         WORKSPACE: args.workspace and args.workspace.resolve(),
         access.DEMO: args.demo,
-        access.SCHEDULER: args.scheduler,
+        SCHEDULER: args.scheduler,
     }
     os.environ.update({name: str(value) for name, value in settings.items() if value})
     flags = {"address": args.host, "port": args.port, "maxUploadSize": args.demo and DEMO_UPLOAD_MB}

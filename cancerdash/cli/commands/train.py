@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from cancerdash.cli import options, output
 from cancerdash.errors import InputError
-from cancerdash.methods.catalogue import NOUNS, entries
+from cancerdash.methods.catalogue import NOUNS, methods_of
 from cancerdash.progress import listening
 
 if TYPE_CHECKING:
-    from cancerdash.study.permute import PermutationTest
+    from cancerdash.study.analyses.permutation import PermutationTest
     from cancerdash.study.recipe import Recipe
     from cancerdash.study.study import Study
 
@@ -38,19 +38,19 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from cancerdash.study import effort
-    from cancerdash.study.cluster import executor_for
-    from cancerdash.study.permute import check_count
+    from cancerdash.study import search_time
+    from cancerdash.study.analyses.permutation import check_count, permutation_test
+    from cancerdash.study.dask_cluster import executor_for
+    from cancerdash.workspace import analyses
     from cancerdash.workspace.folder import StudyFolder
-    from cancerdash.workspace.permutations import permute
     from cancerdash.workspace.studies import Workspace, train
 
     recipe, executor = _recipe(args), executor_for(args.workers, args.scheduler)
     if args.permutations:
         check_count(args.permutations)
     cohort = options.cohort_from(args)
-    if slow := effort.warning(cohort, recipe):
-        print(slow, effort.remedy(cohort, recipe), file=sys.stderr)
+    if slow := search_time.warning(cohort, recipe):
+        print(slow, search_time.remedy(cohort, recipe), file=sys.stderr)
     with listening(output.show_progress):
         if args.out:
             folder = StudyFolder(args.out).begin(cohort, recipe)
@@ -58,7 +58,9 @@ def run(args: Namespace) -> None:
         else:
             folder = Workspace.at(args.workspace).begin(cohort, recipe)
             study = train(folder.path, cohort, executor)
-        test = permute(folder.path, args.permutations, study, executor) if args.permutations else None
+        test = permutation_test(study, args.permutations, executor) if args.permutations else None
+    if test:
+        analyses.save(folder, test, permutation_test)
     if args.json:
         tested = {"permutations": test.describe()} if test else {}
         output.print_json(study.describe() | tested | {"study": str(folder.path)})
@@ -81,27 +83,29 @@ def _recipe(args: Namespace) -> "Recipe":
 
 
 def _print(study: "Study", test: "PermutationTest | None") -> None:
-    from cancerdash.report import judged, sentences, tables
+    from cancerdash.report.text import comparisons, sentences, tables
 
     output.print_cohort(study.cohort)
     print()
-    output.print_paragraph(f"{sentences.answer(study)} {sentences.how_measured(study)} {judged.about_tuning(study)}")
+    output.print_paragraph(
+        f"{sentences.answer(study)} {sentences.how_measured(study)} {comparisons.about_tuning(study)}"
+    )
     print()
     output.print_table(tables.leaderboard(study))
     for note in sentences.problems(study):
         output.print_paragraph(note, "- ")
     if test:
         print()
-        output.print_paragraph(judged.about_permutations(test, study.cohort.outcome))
+        output.print_paragraph(comparisons.about_permutations(test, study.cohort.outcome))
 
 
 def _methods() -> str:
     lines = ["M is `name` or `name:key=value,key=value`, and `none` for no step. Steps run in the order given."]
     for kind in NOUNS:
         lines.append(f"\n--{kind}")
-        for entry in entries(kind).values():
-            lines.append(f"  {entry.name:<18}{entry.help}")
-            for setting in entry.settings:
+        for method in methods_of(kind).values():
+            lines.append(f"  {method.name:<18}{method.help}")
+            for setting in method.settings:
                 default = "" if setting.default is None else f" Default: {str(setting.default).lower()}."
                 choices = f" One of {', '.join(setting.choices)}." if setting.choices else ""
                 lines.append(f"    {setting.name + '=':<16}{setting.help}{choices}{default}")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from cancerdash.cli import options, output
 
 if TYPE_CHECKING:
-    from cancerdash.model.validate import Validation
+    from cancerdash.model.external_validation import ExternalValidation
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -19,25 +19,29 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from cancerdash.api import load_model
-    from cancerdash.model.outside import outside_of
-    from cancerdash.model.validate import Validation
+    from cancerdash.model.external_cohort import read_external
+    from cancerdash.model.external_validation import ExternalValidation
 
     model = load_model(args.model)
-    validation = Validation.of(model, outside_of(model, args.data, options.roles_from(args), options.layout_from(args)))
+    validation = ExternalValidation.of(
+        model, read_external(model, args.data, options.roles_from(args), options.layout_from(args))
+    )
     if args.json:
         output.print_json(validation.describe(args.subgroup))
     else:
         _print(validation, args.subgroup)
 
 
-def _print(validation: "Validation", subgroup: str | None) -> None:
-    from cancerdash.report import judged
+def _print(validation: "ExternalValidation", subgroup: str | None) -> None:
+    from cancerdash.report.text import comparisons
 
-    by_subgroup = judged.subgroups(validation, subgroup) if subgroup else []
-    output.print_paragraph(judged.about_validation(validation))
-    for note in (*validation.warnings, *validation.outside.notes):
+    by_subgroup = comparisons.subgroups(validation, subgroup) if subgroup else []
+    output.print_paragraph(comparisons.about_validation(validation))
+    for note in (*validation.warnings, *validation.external.notes):
         output.print_paragraph(note, "- ")
-    scores = judged.validation_scores(validation)
-    for rows in filter(None, (scores, judged.calibration(validation), by_subgroup, judged.shifts(validation))):
+    scores = comparisons.validation_scores(validation)
+    for rows in filter(
+        None, (scores, comparisons.calibration(validation), by_subgroup, comparisons.shifts(validation))
+    ):
         print()
         output.print_table(rows)

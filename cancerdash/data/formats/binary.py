@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from cancerdash.data.apart import apart
 from cancerdash.data.cells import BLANK, PLAIN, Cells
-from cancerdash.data.finding import Finding
 from cancerdash.data.formats import parsers
-from cancerdash.data.layout import arranged
+from cancerdash.data.formats.layout import arranged
+from cancerdash.data.isolation import run_isolated
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.source import ZIP
 from cancerdash.data.table import Table, typed
 from cancerdash.errors import InputError
+from cancerdash.findings import Finding
 from cancerdash.words import quoted
 
 Reader = Callable[[bytes, Layout, Table | None], Table]
@@ -40,7 +40,7 @@ def _damaged(kind: str) -> str:
 
 
 def _workbook(data: bytes, layout: Layout, companion: Table | None) -> Table:
-    rows, name, names = apart(parsers.sheet, data, layout.sheet, otherwise=_damaged("Excel"))
+    rows, name, names = run_isolated(parsers.sheet, data, layout.sheet, otherwise=_damaged("Excel"))
     table = arranged(Cells.of([_text(cell) for cell in row] for row in rows), layout, companion)
     others = [other for other in names if other != name]
     if others and not layout.sheet:
@@ -55,15 +55,15 @@ def _text(cell: Any) -> str:
 
 
 def _spss(data: bytes, layout: Layout, companion: Table | None) -> Table:
-    return _from_frame(apart(parsers.labelled_frame, data, "SPSS", otherwise=_damaged("SPSS")))
+    return _from_frame(run_isolated(parsers.labelled_frame, data, "SPSS", otherwise=_damaged("SPSS")))
 
 
 def _stata(data: bytes, layout: Layout, companion: Table | None) -> Table:
-    return _from_frame(apart(parsers.labelled_frame, data, "Stata", otherwise=_damaged("Stata")))
+    return _from_frame(run_isolated(parsers.labelled_frame, data, "Stata", otherwise=_damaged("Stata")))
 
 
 def _parquet(data: bytes, layout: Layout, companion: Table | None) -> Table:
-    frame = apart(parsers.parquet_frame, data, otherwise=_damaged("Parquet"))
+    frame = run_isolated(parsers.parquet_frame, data, otherwise=_damaged("Parquet"))
     return _from_frame(frame.rename(columns={"__index_level_0__": "index"}))
 
 
@@ -92,7 +92,7 @@ def _matlab(data: bytes, layout: Layout, companion: Table | None) -> Table:
     """The largest matrix, with every vector that has one value for each of its samples."""
     import pandas as pd
 
-    arrays = apart(parsers.matlab_arrays, data, otherwise=_damaged("MATLAB"))
+    arrays = run_isolated(parsers.matlab_arrays, data, otherwise=_damaged("MATLAB"))
     matrices = [each for each in arrays.values() if each.ndim == 2 and each.dtype.kind in "biuf"]
     if not matrices:
         raise InputError("it holds no matrix of numbers.")

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from cancerdash.data.cells import Cells
 from cancerdash.data.formats.delimited import cells_of
-from cancerdash.data.join import joined
-from cancerdash.data.layout import genes_in_rows
+from cancerdash.data.formats.join import joined
+from cancerdash.data.formats.layout import genes_in_rows
 from cancerdash.data.roles import Layout
 from cancerdash.data.table import Table, typed
 from cancerdash.errors import InputError

@@ -8,7 +8,7 @@ from bs4 import UnicodeDammit
 from cancerdash.data.cells import Cells
 from cancerdash.data.formats import arff, geo
 from cancerdash.data.formats.delimited import cells_of
-from cancerdash.data.layout import arranged, genes_in_rows
+from cancerdash.data.formats.layout import arranged, genes_in_rows
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.table import Table, typed
 from cancerdash.errors import InputError

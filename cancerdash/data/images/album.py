@@ -11,17 +11,17 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
 from cancerdash.data.columns import Columns
-from cancerdash.data.finding import Finding
-from cancerdash.data.formats import read_table
-from cancerdash.data.identifiers import identifiers, patient_column
+from cancerdash.data.formats.read import read_table
 from cancerdash.data.images.files import TABLE_SUFFIXES, File, listed
 from cancerdash.data.images.folders import folders_of
 from cancerdash.data.images.pictures import Pictures, stacked
+from cancerdash.data.infer.identifiers import identifiers, patient_column
+from cancerdash.data.infer.target import with_outcome
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.source import Source
 from cancerdash.data.table import Table
-from cancerdash.data.target import with_outcome
 from cancerdash.errors import InputError
+from cancerdash.findings import Finding
 from cancerdash.words import count, listing
 
 CLASS, FOLDER, SUBFOLDER, DICOM_PATIENT = "class", "folder", "patient folder", "DICOM patient"

@@ -5,21 +5,21 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from cancerdash.arrays import Array
-from cancerdash.data.classes import Classes
+from cancerdash.data.checks.copies import united
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.columns import Columns
-from cancerdash.data.copies import united
-from cancerdash.data.finding import Finding
-from cancerdash.data.identifiers import patients
 from cancerdash.data.images.album import Album
 from cancerdash.data.images.decode import Facts
 from cancerdash.data.images.lookalikes import look_alikes
 from cancerdash.data.images.pictures import LARGEST_SIDE
 from cancerdash.data.images.shortcuts import shortcuts
+from cancerdash.data.infer.identifiers import patients
+from cancerdash.data.infer.target import classes_of
 from cancerdash.data.roles import Roles
 from cancerdash.data.table import Table
-from cancerdash.data.target import classes_of
 from cancerdash.errors import InputError
+from cancerdash.findings import Finding
+from cancerdash.outcomes.classes import Classes
 from cancerdash.words import count, listing, quoted
 
 NO_CLASSES = (

@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from cancerdash.arrays import Array
-from cancerdash.data.apart import apart
 from cancerdash.data.images.files import File, is_dicom
+from cancerdash.data.isolation import run_isolated
 from cancerdash.errors import InputError
 
 MOST_PIXELS = 50_000_000
@@ -93,7 +93,7 @@ def _dicom(stream: IO[bytes]) -> tuple[Image.Image, Facts]:
     data.setdefault("SamplesPerPixel", 1)
     who = (str(data.get(tag) or "").strip() for tag in ("PatientID", "StudyInstanceUID"))
     is_compressed = data.file_meta.TransferSyntaxUID.is_compressed
-    image = apart(_shown, data, otherwise=DAMAGED) if is_compressed else _shown(data)
+    image = run_isolated(_shown, data, otherwise=DAMAGED) if is_compressed else _shown(data)
     return image, Facts(data.Columns, data.Rows, f"DICOM {data.get('Modality', '')}", *who)
 
 

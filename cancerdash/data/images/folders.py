@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cancerdash.data.finding import Finding
+from cancerdash.findings import Finding
 from cancerdash.words import listing, quoted
 
 _SPLIT = re.compile(r"(?i)(train|training|val|valid|validation|dev|test|testing)([-_ ]?(set|data|images))?")

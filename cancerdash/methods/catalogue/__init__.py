@@ -5,65 +5,65 @@ from dataclasses import dataclass
 
 from cancerdash.errors import InputError, unknown
 from cancerdash.methods.catalogue import images, survival, tables, tuners
-from cancerdash.methods.catalogue.entry import Entry, Kind, Setting, Shape, Value
+from cancerdash.methods.catalogue.method import Kind, Method, Setting, Shape, Value
 from cancerdash.words import quoted
 
-ENTRIES = [*images.ENTRIES, *tables.ENTRIES, *survival.ENTRIES, *tuners.ENTRIES]
+METHODS = [*images.METHODS, *tables.METHODS, *survival.METHODS, *tuners.METHODS]
 NOUNS: dict[Kind, str] = {"prepare": "preparation step", "select": "selection step", "model": "model", "tune": "tuner"}
 
 
-def entries(kind: Kind, shape: Shape | None = None) -> dict[str, Entry]:
+def methods_of(kind: Kind, shape: Shape | None = None) -> dict[str, Method]:
     """The entries of one kind; given a shape, only those that suit it."""
-    return {e.name: e for e in ENTRIES if e.kind == kind and (shape is None or e.suits(shape))}
+    return {e.name: e for e in METHODS if e.kind == kind and (shape is None or e.suits(shape))}
 
 
 @dataclass(frozen=True)
 class Step:
     """A method with the settings that were given for it."""
 
-    entry: Entry
+    method: Method
     settings: Mapping[str, Value]
 
     @classmethod
     def parse(cls, kind: Kind, text: str) -> "Step":
         """Read `name` or `name:key=value,key=value`."""
         name, _, options = (part.strip() for part in text.partition(":"))
-        if name not in entries(kind):
-            raise unknown(NOUNS[kind], name, entries(kind))
-        entry = entries(kind)[name]
+        if name not in methods_of(kind):
+            raise unknown(NOUNS[kind], name, methods_of(kind))
+        method = methods_of(kind)[name]
         settings = {}
         for option in filter(str.strip, options.split(",")):
             key, equals, value = (part.strip() for part in option.partition("="))
             if not equals:
                 raise InputError(f"In “{text}”, write each option as key=value, with commas between them.")
-            settings[key] = entry.setting(key).parse(value, name)
-        if len(clash := [key for key in entry.exclusive if key in settings]) > 1:
+            settings[key] = method.setting(key).parse(value, name)
+        if len(clash := [key for key in method.exclusive if key in settings]) > 1:
             raise InputError(f"In “{text}”, give only one of {quoted(clash)}.")
-        step = cls(entry, settings)
-        if any(member.entry.members for member in step.members):
+        step = cls(method, settings)
+        if any(member.method.members for member in step.members):
             raise InputError(f"In “{text}”, a member cannot have members of its own.")
         return step
 
     def __str__(self) -> str:
         """The shortest text that parses to this step, the same however the step was typed."""
-        changed = [(s.name, self.value(s.name)) for s in self.entry.settings if self.value(s.name) != s.default]
+        changed = [(s.name, self.value(s.name)) for s in self.method.settings if self.value(s.name) != s.default]
         options = ",".join(f"{key}={str(v).lower() if isinstance(v, bool) else v}" for key, v in changed)
-        return f"{self.entry.name}:{options}" if options else self.entry.name
+        return f"{self.method.name}:{options}" if options else self.method.name
 
     def value(self, name: str) -> Value:
-        return self.settings.get(name, self.entry.setting(name).default)
+        return self.settings.get(name, self.method.setting(name).default)
 
     @property
     def label(self) -> str:
         _, _, options = str(self).partition(":")
-        return f"{self.entry.label} ({options.replace(',', ', ')})" if options else self.entry.label
+        return f"{self.method.label} ({options.replace(',', ', ')})" if options else self.method.label
 
     @property
     def open_settings(self) -> list[Setting]:
         """The settings that a search may change: those with a range that the user did not fix."""
-        return [setting for setting in self.entry.settings if setting.search and setting.name not in self.settings]
+        return [setting for setting in self.method.settings if setting.search and setting.name not in self.settings]
 
     @property
     def members(self) -> list["Step"]:
-        names = str(self.value(self.entry.members)).split("+") if self.entry.members else []
+        names = str(self.value(self.method.members)).split("+") if self.method.members else []
         return [Step.parse("model", name) for name in names]

@@ -1,6 +1,6 @@
 """Models of classes, for tables."""
 
-from cancerdash.methods.catalogue.entry import Entry, Setting
+from cancerdash.methods.catalogue.method import Method, Setting
 
 TREE = "sklearn.tree._tree.Tree"
 KERNELS = ("rbf", "linear", "polynomial", "sigmoid", "mahalanobis")
@@ -14,21 +14,21 @@ C50_SETTINGS = (
 C50_SOURCE = "Quinlan 1993; Kuhn and Johnson 2013"
 
 MODELS = [
-    Entry(
+    Method(
         "model",
         "logistic",
         "Logistic regression",
         "Adds up weighted features, with a ridge penalty that keeps the weights small.",
-        "classify:Logistic",
+        "cancerdash.methods.models.classifiers:Logistic",
         (Setting("c", float, 1.0, "Lower means a stronger penalty.", 1e-6, 1e6, search=(1e-3, 100), log=True),),
         default=lambda shape: "logistic",
     ),
-    Entry(
+    Method(
         "model",
         "svm",
         "Support vector machine",
         "Draws the boundary that leaves the widest margin between the classes.",
-        "svm:Svm",
+        "cancerdash.methods.models.svm:Svm",
         (
             Setting("kernel", str, "rbf", "The boundary's form.", choices=KERNELS),
             Setting("c", float, 1.0, "The cost of a row on the wrong side.", 1e-6, 1e6, search=(0.1, 100), log=True),
@@ -36,15 +36,15 @@ MODELS = [
             Setting("degree", int, 3, "The polynomial kernel's degree.", 1, 10),
         ),
         source="Cortes and Vapnik 1995; Platt 1999",
-        stores=("cancerdash.methods.svm.Whiten",),
+        stores=("cancerdash.methods.models.svm.Whiten",),
         default=lambda shape: "svm" if shape.rows <= 2_500 else None,  # its time grows with the square of the rows
     ),
-    Entry(
+    Method(
         "model",
         "random-forest",
         "Random forest",
         "Averages many trees, each grown on a random sample of rows and features.",
-        "forest:Forest",
+        "cancerdash.methods.models.forest:Forest",
         (
             Setting("trees", int, 100, "How many trees to grow.", 1, 10_000),
             Setting("depth", int, None, "The most questions from root to leaf.", 1, search=(2, 20)),
@@ -57,24 +57,24 @@ MODELS = [
         stores=(TREE,),
         default=lambda shape: "random-forest",
     ),
-    Entry(
+    Method(
         "model",
         "knn",
         "Nearest neighbours",
         "Lets the most similar training rows vote.",
-        "classify:Neighbours",
+        "cancerdash.methods.models.classifiers:Neighbours",
         (
             Setting("k", int, 5, "How many neighbours vote.", 1, search=(1, 25)),
             Setting("weights", str, "equal", "How a vote falls with distance.", choices=WEIGHTS, search=WEIGHTS),
         ),
         source="Cover and Hart 1967",
     ),
-    Entry(
+    Method(
         "model",
         "naive-bayes",
         "Naive Bayes",
         "Multiplies each feature's evidence as if the features were independent.",
-        "classify:NaiveBayes",
+        "cancerdash.methods.models.classifiers:NaiveBayes",
         (
             Setting(
                 "smoothing",
@@ -89,12 +89,12 @@ MODELS = [
             ),
         ),
     ),
-    Entry(
+    Method(
         "model",
         "decision-tree",
         "Decision tree",
         "Asks one question after another, each the one that best separates the classes.",
-        "classify:DecisionTree",
+        "cancerdash.methods.models.classifiers:DecisionTree",
         (
             Setting("depth", int, None, "The most questions to a leaf.", 1, search=(1, 15), argument="max_depth"),
             Setting("leaf", int, 1, "The fewest rows in a leaf.", 1, search=(1, 20), argument="min_samples_leaf"),
@@ -103,24 +103,24 @@ MODELS = [
         source="Breiman, Friedman, Olshen and Stone 1984",
         stores=(TREE,),
     ),
-    Entry(
+    Method(
         "model",
         "ann",
         "Neural network",
         "One layer of hidden neurons, trained until it stops improving on rows set aside.",
-        "network:Network",
+        "cancerdash.methods.models.mlp:Network",
         (
             Setting("neurons", int, 15, "Hidden neurons.", 1, 2_000, search=(3, 60)),
             Setting("penalty", float, 0.1, "How hard the weights are pulled to zero.", 0, search=(1e-3, 10), log=True),
             Setting("epochs", int, 200, "The most passes over the training rows.", 1, 10_000),
         ),
     ),
-    Entry(
+    Method(
         "model",
         "boosting",
         "Gradient boosting",
         "Adds small trees one by one, each correcting the errors of those before.",
-        "classify:Boosting",
+        "cancerdash.methods.models.classifiers:Boosting",
         (
             Setting("trees", int, 100, "How many trees to add.", 1, 10_000, search=(30, 200)),
             Setting("rate", float, 0.1, "How much each tree counts.", 1e-4, 1, search=(0.02, 0.3), log=True),
@@ -130,23 +130,23 @@ MODELS = [
         stores=("sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor", "functools.partial"),
         default=lambda shape: None if shape.wide else "boosting",
     ),
-    Entry(
+    Method(
         "model",
         "c50",
         "C5.0 tree",
         "A tree grown by gain ratio and then pruned, which takes categories and gaps as they are.",
-        "c50.estimators:C50",
+        "cancerdash.methods.models.c50.estimators:C50",
         C50_SETTINGS,
         source=C50_SOURCE,
         native=True,
-        stores=("cancerdash.methods.c50.tree.Branch", "cancerdash.methods.c50.tree.Question"),
+        stores=("cancerdash.methods.models.c50.tree.Branch", "cancerdash.methods.models.c50.tree.Question"),
     ),
-    Entry(
+    Method(
         "model",
         "vote",
         "Vote",
         "Lets several models vote. Their mean probability breaks a tie.",
-        "vote:Vote",
+        "cancerdash.methods.models.vote:Vote",
         (
             Setting("members", str, "random-forest+svm+naive-bayes+knn", "The models, joined by +.", argument="names"),
             Setting("rule", str, "majority", "Count votes, or average probabilities.", choices=("majority", "soft")),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cancerdash.methods.catalogue.entry import Entry, Setting, Shape
+from cancerdash.methods.catalogue.method import Method, Setting, Shape
 from cancerdash.methods.vision import weights
 
 ON_EACH_IMAGE: dict[str, Any] = {"inputs": ("images",), "learns_nothing_from": ("images",)}
@@ -16,31 +16,33 @@ def _embed_by_default(shape: Shape) -> str | None:
     return "embed" if shape.wanted != "images" and weights.obtainable() else None
 
 
-ENTRIES = [
-    Entry("prepare", "grey", "Grey scale", "Drops the colour.", "vision.prepare:Grey", **ON_EACH_IMAGE),
-    Entry(
+METHODS = [
+    Method(
+        "prepare", "grey", "Grey scale", "Drops the colour.", "cancerdash.methods.vision.prepare:Grey", **ON_EACH_IMAGE
+    ),
+    Method(
         "prepare",
         "resize",
         "Resize",
         "Stretches or shrinks every image to one square.",
-        "vision.prepare:Resize",
+        "cancerdash.methods.vision.prepare:Resize",
         (_size(224),),
         **ON_EACH_IMAGE,
     ),
-    Entry(
+    Method(
         "prepare",
         "equalize",
         "Histogram equalisation",
         "Spreads each image's shades evenly from black to white, which raises its contrast.",
-        "vision.prepare:Equalize",
+        "cancerdash.methods.vision.prepare:Equalize",
         **ON_EACH_IMAGE,
     ),
-    Entry(
+    Method(
         "prepare",
         "embed",
         "Pretrained features",
         "Describes each image by 448 textures and shapes that a ResNet-18 learned from photographs.",
-        "vision.embed:Embed",
+        "cancerdash.methods.vision.embed:Embed",
         (_size(160, low=32),),
         source="He, Zhang, Ren and Sun 2016; Wightman, Touvron and Jégou 2021",
         gives="table",
@@ -48,24 +50,24 @@ ENTRIES = [
         default=_embed_by_default,
         **ON_EACH_IMAGE,
     ),
-    Entry(
+    Method(
         "prepare",
         "pixels",
         "Pixels as features",
         "Makes each pixel of a thumbnail a feature. It is crude, but needs no download.",
-        "vision.prepare:Pixels",
+        "cancerdash.methods.vision.prepare:Pixels",
         (_size(16, low=4),),
         gives="table",
         width=256,
         default=lambda shape: "pixels" if shape.wanted == "table" else None,
         **ON_EACH_IMAGE,
     ),
-    Entry(
+    Method(
         "model",
         "cnn",
         "Convolutional network",
         "Learns its own filters from the images, until it stops improving on patients set aside.",
-        "vision.cnn:Cnn",
+        "cancerdash.methods.vision.cnn:Cnn",
         (
             _size(64),
             Setting("rate", float, 0.003, "The highest learning rate.", 1e-6, 1, search=(5e-4, 0.01), log=True),
@@ -78,7 +80,7 @@ ENTRIES = [
         ),
         source="LeCun, Bottou, Bengio and Haffner 1998",
         inputs=("images",),
-        judge="vision.trials:ShortTrials",
+        judge="cancerdash.methods.vision.trials:ShortTrials",
         default=lambda shape: "cnn" if shape.input == "images" else None,
     ),
 ]

@@ -1,32 +1,32 @@
 """Methods for a time to an event."""
 
 from cancerdash.methods.catalogue.classifiers import TREE
-from cancerdash.methods.catalogue.entry import Entry, Setting
+from cancerdash.methods.catalogue.method import Method, Setting
 from cancerdash.methods.catalogue.tables import K
 
 TIMED = ("time-to-event",)
-CURVES = ("cancerdash.metrics.survival.risk_sets.Baseline", "cancerdash.data.survival.Rescaled")
+CURVES = ("cancerdash.metrics.survival.risk_sets.Baseline", "cancerdash.outcomes.survival.Rescaled")
 MOST_FEATURES_BY_DEFAULT = 200
 
-ENTRIES = [
-    Entry(
+METHODS = [
+    Method(
         "select",
         "cox-score",
         "Cox score",
         "Keeps the features that, each on its own, go most with an earlier or a later event.",
-        "survive.screen:CoxScore",
+        "cancerdash.methods.select.cox_score:CoxScore",
         (K, Setting("p", float, None, "Keep features with a p-value below this. With nothing set, 0.05.", 0, 1)),
         exclusive=("k", "p"),
         source="Cox 1972",
         outcomes=TIMED,
         default=lambda shape: f"cox-score:k={MOST_FEATURES_BY_DEFAULT}" if shape.wide else None,
     ),
-    Entry(
+    Method(
         "model",
         "cox",
         "Cox regression",
         "Each feature multiplies the hazard by a fixed ratio, with a ridge penalty that draws the ratios towards 1.",
-        "survive.cox:Cox",
+        "cancerdash.methods.models.survival.cox:Cox",
         (
             Setting(
                 "penalty",
@@ -45,12 +45,12 @@ ENTRIES = [
         stores=CURVES,
         default=lambda shape: "cox",
     ),
-    Entry(
+    Method(
         "model",
         "survival-boosting",
         "Survival boosting",
         "Adds small trees one by one, each raising the hazard where there were more events than expected.",
-        "survive.boosting:SurvivalBoosting",
+        "cancerdash.methods.models.survival.boosting:SurvivalBoosting",
         (
             Setting("trees", int, 100, "How many trees to add.", 1, 10_000, search=(20, 200)),
             Setting("rate", float, 0.1, "How much each tree counts.", 1e-4, 1, search=(0.02, 0.3), log=True),

@@ -1,7 +1,7 @@
 """Methods for tables."""
 
 from cancerdash.methods.catalogue.classifiers import C50_SETTINGS, C50_SOURCE, MODELS
-from cancerdash.methods.catalogue.entry import Entry, Setting
+from cancerdash.methods.catalogue.method import Method, Setting
 
 ANY_OUTCOME = ("classes", "time-to-event")
 MOST_FEATURES_BY_DEFAULT = 2_000
@@ -12,42 +12,42 @@ SHARE = Setting(
 )
 
 PREPARE = [
-    Entry(
+    Method(
         "prepare",
         "log",
         "Logarithm",
         "Takes log2(1 + x), keeping the sign, so that a few huge values do not drown the rest.",
-        "prepare:Log",
+        "cancerdash.methods.prepare.scale:Log",
         (Setting("skewed", bool, False, "Only the columns that have a long upper tail and no negative value."),),
         outcomes=ANY_OUTCOME,
         native=True,
         default=lambda shape: "log:skewed=true" if shape.wide else None,
     ),
-    Entry(
+    Method(
         "prepare",
         "standardize",
         "Standardise",
         "Gives every numeric column mean 0 and standard deviation 1, so that units do not matter.",
-        "prepare:Standardize",
+        "cancerdash.methods.prepare.scale:Standardize",
         outcomes=ANY_OUTCOME,
         native=True,
         default=lambda shape: "standardize" if shape.columns else None,
     ),
-    Entry(
+    Method(
         "prepare",
         "min-max",
         "Min-max scaling",
         "Maps every numeric column's training range to 0–1.",
-        "prepare:MinMax",
+        "cancerdash.methods.prepare.scale:MinMax",
         outcomes=ANY_OUTCOME,
         native=True,
     ),
-    Entry(
+    Method(
         "prepare",
         "bin-smooth",
         "Bin smoothing",
         "Sorts each column, or each image's pixels, into bins, and gives a bin's values one typical value.",
-        "smooth:BinSmooth",
+        "cancerdash.methods.prepare.smooth:BinSmooth",
         (
             Setting("bins", int, 10, "How many bins.", 2, 256),
             Setting("equal", str, "frequency", "What the bins have in common.", choices=("frequency", "width")),
@@ -62,32 +62,32 @@ PREPARE = [
 ]
 
 SELECT = [
-    Entry(
+    Method(
         "select",
         "anova",
         "ANOVA",
         "Keeps the features whose means differ most between the classes, by an F test.",
-        "select:Anova",
+        "cancerdash.methods.select.filters:Anova",
         (K, Setting("p", float, None, "Keep features with a p-value below this. With nothing set, 0.05.", 0, 1)),
         exclusive=("k", "p"),
         default=lambda s: f"anova:k={MOST_FEATURES_BY_DEFAULT}" if s.columns > MOST_FEATURES_BY_DEFAULT else None,
     ),
-    Entry(
+    Method(
         "select",
         "fisher",
         "Fisher score",
         "Keeps the features that vary most between the classes, relative to within them.",
-        "select:Fisher",
+        "cancerdash.methods.select.filters:Fisher",
         (K, SHARE),
         exclusive=("k", "share"),
         source="Duda, Hart and Stork 2001",
     ),
-    Entry(
+    Method(
         "select",
         "pca",
         "Principal components",
         "Replaces the features with the few combinations of them that vary most.",
-        "select:Components",
+        "cancerdash.methods.select.filters:Components",
         (
             Setting("k", int, None, "How many components to keep.", 1),
             Setting("variance", float, None, "The share of variance to keep. With nothing set, 0.95.", 0, 1),
@@ -95,12 +95,12 @@ SELECT = [
         exclusive=("k", "variance"),
         outcomes=ANY_OUTCOME,
     ),
-    Entry(
+    Method(
         "select",
         "info-gain",
         "Information gain",
         "Cuts each feature into intervals, and keeps those whose interval says something of the class.",
-        "information:InfoGain",
+        "cancerdash.methods.select.information:InfoGain",
         (
             Setting("k", int, None, "How many features to keep. With nothing set, all that have any gain.", 1),
             Setting("share", float, None, "The share of features to keep.", 0, 1),
@@ -109,55 +109,55 @@ SELECT = [
         source="Fayyad and Irani 1993",
         native=True,
     ),
-    Entry(
+    Method(
         "select",
         "best-first",
         "Best-first search",
         "Builds a set of features that go with the class but not with each other, backing up when it is stuck.",
-        "information:BestFirst",
+        "cancerdash.methods.select.information:BestFirst",
         (Setting("patience", int, 5, "Steps without a better set before it stops.", 1, 100),),
         source="Hall 1999",
         native=True,
     ),
-    Entry(
+    Method(
         "select",
         "taguchi",
         "Taguchi array",
         "Runs a balanced plan of trials, each with half the features, and keeps those whose presence helps.",
-        "taguchi:Taguchi",
+        "cancerdash.methods.search.taguchi:Taguchi",
         (Setting("model", str, "knn", "What is trained in each trial.", choices=("knn", "ann", "logistic")),),
         source="Taguchi 1986",
     ),
-    Entry(
+    Method(
         "select",
         "c50",
         "C5.0 selection",
         "Grows and prunes a C5.0 tree, and keeps the features that it asks about.",
-        "c50.estimators:C50Selector",
+        "cancerdash.methods.models.c50.estimators:C50Selector",
         C50_SETTINGS,
         source=C50_SOURCE,
         native=True,
     ),
-    Entry(
+    Method(
         "select",
         "gwo",
         "Grey wolf selection",
         "A pack of feature sets closes in on the three with which nearest neighbours predict best.",
-        "subsets:WolfSubset",
+        "cancerdash.methods.select.subsets:WolfSubset",
         (
             Setting("wolves", int, 10, "Feature sets in the pack.", 3, 200),
             Setting("iterations", int, 20, "Rounds of the hunt.", 1, 1000),
         ),
         source="Mirjalili, Mirjalili and Lewis 2014",
     ),
-    Entry(
+    Method(
         "select",
         "random",
         "Random feature sets",
         "Tries feature sets at random, judged as the wolves' are: the yardstick for grey wolf selection.",
-        "subsets:RandomSubset",
+        "cancerdash.methods.select.subsets:RandomSubset",
         (Setting("evaluations", int, 200, "Feature sets to try.", 1, 200_000),),
     ),
 ]
 
-ENTRIES = [*PREPARE, *SELECT, *MODELS]
+METHODS = [*PREPARE, *SELECT, *MODELS]

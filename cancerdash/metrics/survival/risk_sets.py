@@ -49,10 +49,10 @@ class RiskSets:
         hazard = _relative(risk)
         return float(np.log(hazard[self.events] / self.sums(hazard)).sum())
 
-    def expected(self, risk: Array, worth: Array | float = 1.0) -> Array:
+    def expected(self, risk: Array, event_weights: Array | float = 1.0) -> Array:
         """The events that each row should have had while followed. What happened less this is the gradient."""
         hazard = _relative(risk)
-        steps = worth / self.sums(hazard)
+        steps = event_weights / self.sums(hazard)
         exposure = np.r_[0, np.cumsum(steps)][self.events_seen]
         exposure[self.events] -= np.add.reduceat(self.gone * steps, self.first_tied)[self.tie]
         return hazard * exposure
@@ -62,11 +62,11 @@ class RiskSets:
         hazard = _relative(risk)
         return self.sums(X * hazard[:, None]) / self.sums(hazard)[:, None]
 
-    def derivatives(self, X: Array, risk: Array, worth: Array | float = 1.0) -> tuple[Array, Array]:
-        """The gradient and the information for the coefficients of `X`, with each event counting for its `worth`."""
+    def derivatives(self, X: Array, risk: Array, event_weights: Array | float = 1.0) -> tuple[Array, Array]:
+        """The gradient and the information for the coefficients of `X`, with the events weighted."""
         means = self.means(X, risk)
-        information = (X.T * self.expected(risk, worth)) @ X - (means.T * worth) @ means
-        return ((X[self.events] - means).T * worth).sum(axis=1), information
+        information = (X.T * self.expected(risk, event_weights)) @ X - (means.T * event_weights) @ means
+        return ((X[self.events] - means).T * event_weights).sum(axis=1), information
 
     def drift(self, X: Array, risk: Array) -> Array:
         """For each column, the z of a score test that its effect grows with the rank of time, as in R's cox.zph."""

@@ -43,9 +43,9 @@ class Pairs(NamedTuple):
     comparable: Array
     concordant: Array
 
-    def share(self, worth: Array | None = None) -> Array:
-        worth = np.ones(len(self.times)) if worth is None else worth
-        return ratio(worth @ self.concordant, worth @ self.comparable)
+    def share(self, ipcw: Array | None = None) -> Array:
+        ipcw = np.ones(len(self.times)) if ipcw is None else ipcw
+        return ratio(ipcw @ self.concordant, ipcw @ self.comparable)
 
 
 def pairs(y: Array, risk: Array, weights: Array) -> Pairs:
@@ -79,7 +79,7 @@ def _weight_below(values: Array, weights: Array, limits: Array) -> Array:
     return running[first] if (first == last).all() else (running[first] + running[last]) / 2
 
 
-def uno_worth(y: Array, times: Array, until: float) -> Array:
+def uno_weights(y: Array, times: Array, until: float) -> Array:
     """What the pairs of an event at each time count for in Uno's C."""
     return ratio(times <= until, still_followed(y, times, before=True) ** 2, 0)
 
@@ -94,16 +94,16 @@ def known_by(y: Array, times: Array) -> tuple[Array, Array]:
 
 def over_time(y: Array, risk: Array, survival: Array, times: Array, weights: Array) -> dict[str, Array]:
     """AUC, Brier score and Kaplan-Meier's Brier score as (times, draws), for (rows, times) `survival`."""
-    happened, worth = known_by(y, times)
-    worth[times >= y["time"].max()] = 0  # nobody is left to compare with
-    total = worth @ weights
-    share = ratio((worth * happened) @ weights, total)
+    happened, ipcw = known_by(y, times)
+    ipcw[times >= y["time"].max()] = 0  # nobody is left to compare with
+    total = ipcw @ weights
+    share = ratio((ipcw * happened) @ weights, total)
     areas = [
-        auc(now[w > 0], risk[w > 0], weights[w > 0] * w[w > 0, None]) for now, w in zip(happened, worth, strict=True)
+        auc(now[w > 0], risk[w > 0], weights[w > 0] * w[w > 0, None]) for now, w in zip(happened, ipcw, strict=True)
     ]
     return {
         "time_auc": np.array(areas),
-        "brier": ratio((worth * (survival.T - ~happened) ** 2) @ weights, total),
+        "brier": ratio((ipcw * (survival.T - ~happened) ** 2) @ weights, total),
         "brier_baseline": share * (1 - share),
     }
 
@@ -111,7 +111,7 @@ def over_time(y: Array, risk: Array, survival: Array, times: Array, weights: Arr
 def measure(y: Array, risk: Array, survival: Array, times: Array, weights: Array) -> dict[str, Array]:
     """Every metric as (draws,). Those that are means over `times` also stand under `name@0`, `name@1`… for each."""
     ranked = pairs(y, risk, weights)
-    scores = {"c_index": ranked.share(), "uno_c": ranked.share(uno_worth(y, ranked.times, times[-1]))}
+    scores = {"c_index": ranked.share(), "uno_c": ranked.share(uno_weights(y, ranked.times, times[-1]))}
     for name, values in over_time(y, risk, survival, times, weights).items():
         scores[name] = ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0))
         scores |= {f"{name}@{position}": each for position, each in enumerate(values)}

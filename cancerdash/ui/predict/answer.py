@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from cancerdash.data.survival import TimeToEvent
 from cancerdash.model.model import Model
 from cancerdash.model.predict import NOTICE, Prediction
-from cancerdash.model.question import CONFIDENCES
-from cancerdash.report import answer, reasons
-from cancerdash.ui import download, parts
+from cancerdash.outcomes.estimand import CONFIDENCES
+from cancerdash.outcomes.survival import TimeToEvent
+from cancerdash.report.charts import reasons
+from cancerdash.report.text import answer
 from cancerdash.ui.recurrence import patient_outlook
+from cancerdash.ui.widgets import download, elements
 
 REASONS_SHOWN = 8
 
@@ -21,15 +22,15 @@ class Settings(NamedTuple):
 
 
 def settings(model: Model, key: str) -> Settings:
-    if not model.bars.size:
+    if not model.conformal_cutoffs.size:
         return Settings()
-    typed, question = None, model.question
+    typed, estimand = None, model.estimand
     with st.popover("Prevalence and confidence", icon=":material/tune:"):
-        if question.takes_prevalence:
+        if estimand.takes_prevalence:
             typed = st.number_input(
-                f"Share of your patients who are “{parts.plain(question.labels[1])}” (%)",
+                f"Share of your patients who are “{elements.plain(estimand.labels[1])}” (%)",
                 *(0.01, 99.99, None, 1.0),
-                placeholder=f"{question.shares[1] * 100:.3g}, as in training",
+                placeholder=f"{estimand.shares[1] * 100:.3g}, as in training",
                 key=f"prevalence {key}",
             )
         confidence = st.segmented_control(
@@ -44,19 +45,19 @@ def settings(model: Model, key: str) -> Settings:
 
 def show(prediction: Prediction, key: str) -> None:
     if prediction.refused:
-        st.warning(f"**No prediction.** {parts.plain(prediction.refused)}", icon=":material/block:")
+        st.warning(f"**No prediction.** {elements.plain(prediction.refused)}", icon=":material/block:")
         return
     model = prediction.batch.model
-    st.subheader(parts.plain(answer.in_words(prediction)), anchor=False)
+    st.subheader(elements.plain(answer.in_words(prediction)), anchor=False)
     uncertain = ":orange[:material/help:] " * prediction.uncertain
-    st.markdown(uncertain + parts.plain(answer.in_context(prediction)))
+    st.markdown(uncertain + elements.plain(answer.in_context(prediction)))
     if prediction.cautions:
-        st.warning("\n\n".join(map(parts.plain, prediction.cautions)), icon=":material/warning:")
+        st.warning("\n\n".join(map(elements.plain, prediction.cautions)), icon=":material/warning:")
     st.caption(NOTICE)
-    if len(model.question.labels) > 2:
-        parts.table(answer.by_answer(prediction), "Probabilities")
+    if len(model.estimand.labels) > 2:
+        elements.table(answer.by_answer(prediction), "Probabilities")
     if why := prediction.reasons:
-        parts.chart(
+        elements.chart(
             reasons.one_patient(why.leading(REASONS_SHOWN)), "Reasons", answer.about_reasons(why), f"reasons {key}"
         )
     else:
@@ -72,6 +73,6 @@ def outlook(prediction: Prediction, key: str) -> None:
 
 
 def _page(prediction: Prediction) -> str:
-    from cancerdash.report.documents import patient_page
+    from cancerdash.report.documents.pages import patient_page
 
     return patient_page(prediction)

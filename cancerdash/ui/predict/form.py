@@ -8,7 +8,7 @@ import streamlit as st
 
 from cancerdash.arrays import Array
 from cancerdash.model.model import Model
-from cancerdash.ui.parts import plain
+from cancerdash.ui.widgets.elements import plain
 from cancerdash.words import count
 
 MOST_FIELDS, LEADING_FIELDS = 60, 12  # above the first, only the leading columns get a field

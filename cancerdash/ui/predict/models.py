@@ -9,11 +9,12 @@ import streamlit as st
 from cancerdash.data.source import Source
 from cancerdash.model.model import Model
 from cancerdash.model.rows import NO_FEATURES
-from cancerdash.ui import download, parts, state, studies
-from cancerdash.ui.views import chosen_model
+from cancerdash.ui import state
+from cancerdash.ui.results import chosen_model
+from cancerdash.ui.widgets import download, elements, studies
+from cancerdash.workspace.allowlist import keeps_rows
 from cancerdash.workspace.folder import StudyFolder
 from cancerdash.workspace.model_file import model_bytes, read_model
-from cancerdash.workspace.trust import keeps_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +45,11 @@ def chooser() -> Chosen | None:
     choices, popover = row.container(horizontal=True), row.popover("Model file", icon=":material/folder_zip:")
     file = popover.file_uploader("Use a model that was saved earlier", key="model file")
     chosen = None
-    with parts.telling_errors():
+    with elements.telling_errors():
         if file:
-            choices.markdown(f"Using **{parts.plain(file.name)}**. Remove it under Model file to go back to a study.")
+            choices.markdown(
+                f"Using **{elements.plain(file.name)}**. Remove it under Model file to go back to a study."
+            )
             chosen = _uploaded(file.file_id, Source(file.name, file.getvalue()))
         elif (current := state.folder()) and current.path.name in finished:
             with choices:

@@ -9,10 +9,10 @@ import streamlit as st
 from cancerdash.data.source import Source
 from cancerdash.model.predict import Predictions, predict
 from cancerdash.model.rows import Rows, rows_of
-from cancerdash.report.sheets import MOST_EXCEL_ROWS, csv_bytes, excel_bytes
-from cancerdash.ui import download, parts, upload
+from cancerdash.report.documents.sheets import MOST_EXCEL_ROWS, csv_bytes, excel_bytes
 from cancerdash.ui.predict import answer, form
 from cancerdash.ui.predict.models import Chosen
+from cancerdash.ui.widgets import download, elements, upload
 from cancerdash.words import count
 
 MOST_SHOWN = 1_000
@@ -71,7 +71,7 @@ def many(chosen: Chosen, settings: answer.Settings) -> None:
     key = f"{chosen.key} {files}"
     batch = _batch(key, settings, chosen, sources)
     for note in batch.rows.notes:
-        st.warning(parts.plain(note), icon=":material/warning:")
+        st.warning(elements.plain(note), icon=":material/warning:")
     row = _overview(batch, key) if len(batch) > 1 else 0
     if model.takes_images:
         answer.show(batch[row], key)
@@ -96,5 +96,5 @@ def _overview(batch: Predictions, key: str) -> int:
         st.caption(f"The first {MOST_SHOWN:,} rows. The downloads have them all.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         row = st.number_input("Show row", 1, len(batch), key=f"row {key}", width=165) - 1
-        st.markdown(parts.plain(batch[row].id))
+        st.markdown(elements.plain(batch[row].id))
     return row

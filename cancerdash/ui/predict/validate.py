@@ -8,14 +8,15 @@ import streamlit as st
 from cancerdash.data.read import table_of
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.source import Source
-from cancerdash.data.survival import TimeToEvent
 from cancerdash.data.table import Table
-from cancerdash.model.outside import outside_of
-from cancerdash.model.validate import MOST_SUBGROUPS, Validation
-from cancerdash.report import judged, performance
+from cancerdash.model.external_cohort import read_external
+from cancerdash.model.external_validation import MOST_SUBGROUPS, ExternalValidation
+from cancerdash.outcomes.survival import TimeToEvent
+from cancerdash.report.charts import performance
+from cancerdash.report.text import comparisons
 from cancerdash.study.intervals import HeldOut
-from cancerdash.ui import download, parts, upload
 from cancerdash.ui.predict.models import Chosen
+from cancerdash.ui.widgets import download, elements, upload
 
 MOST_OFFERED = 300  # columns in a list
 
@@ -26,8 +27,8 @@ def _table(files: str, _sources: Sequence[Source]) -> Table:
 
 
 @st.cache_resource(scope="session", max_entries=1, show_spinner="Scoring…")
-def _validation(key: str, _chosen: Chosen, _data: Sequence[Source | Table], _roles: Roles) -> Validation:
-    return Validation.of(_chosen.model, outside_of(_chosen.model, _data, _roles, Layout()))
+def _validation(key: str, _chosen: Chosen, _data: Sequence[Source | Table], _roles: Roles) -> ExternalValidation:
+    return ExternalValidation.of(_chosen.model, read_external(_chosen.model, _data, _roles, Layout()))
 
 
 def outside_cohort(chosen: Chosen) -> None:
@@ -40,24 +41,24 @@ def outside_cohort(chosen: Chosen) -> None:
     roles = _roles(chosen, table, key) if table else Roles()
     validation = _validation(key + roles.model_dump_json(), chosen, [table] if table else sources, roles)
 
-    st.subheader(parts.plain(judged.about_validation(validation)), anchor=False)
+    st.subheader(elements.plain(comparisons.about_validation(validation)), anchor=False)
     if validation.warnings:
-        st.warning("\n\n".join(map(parts.plain, validation.warnings)), icon=":material/warning:")
-    st.caption(parts.plain(" ".join(validation.outside.notes)))
+        st.warning("\n\n".join(map(elements.plain, validation.warnings)), icon=":material/warning:")
+    st.caption(elements.plain(" ".join(validation.external.notes)))
     held_out = HeldOut(np.arange(len(validation.scored)), validation.predictions)
     charts = performance.usual_charts(validation.outcome, held_out, chosen.model.label)
-    for chart, place in zip(charts, parts.two_columns(), strict=False):
+    for chart, place in zip(charts, elements.two_columns(), strict=False):
         with place:
-            parts.chart(*chart)
-    _section("Calibration slope and intercept", judged.calibration(validation), judged.CALIBRATION)
-    _section("Scores", judged.validation_scores(validation))
+            elements.chart(*chart)
+    _section("Calibration slope and intercept", comparisons.calibration(validation), comparisons.CALIBRATION)
+    _section("Scores", comparisons.validation_scores(validation))
     if table:
         st.markdown("**Scores by subgroup**")
         offered = [name for name in _offered(table) if len(table.columns.levels.get(name, ())) <= MOST_SUBGROUPS]
         if column := st.selectbox("Split by", offered, None, key=f"subgroup {key}", width=360):
-            parts.table(rows := judged.subgroups(validation, column), "Scores by subgroup")
+            elements.table(rows := comparisons.subgroups(validation, column), "Scores by subgroup")
             download.table(rows, "Subgroups")
-    shifts = judged.shifts(validation)
+    shifts = comparisons.shifts(validation)
     _section("Features that shifted", shifts, "Means here, less those in training." if shifts else "None did by much.")
 
 
@@ -67,7 +68,7 @@ def _section(title: str, rows: list[dict[str, str]], note: str = "") -> None:
         if rows:
             download.table(rows, title)
     if rows:
-        parts.table(rows, title)
+        elements.table(rows, title)
     if note:
         st.caption(note)
 
@@ -88,6 +89,6 @@ def _roles(chosen: Chosen, table: Table, key: str) -> Roles:
             given["event"] = column = ask("Event", _offered(table))
         else:
             given = {"target": (column := ask("True class", _offered(table)))}
-        if column and len(chosen.model.question.labels) == 2:
+        if column and len(chosen.model.estimand.labels) == 2:
             given["positive"] = ask("The disease or event", table.categories(column)[1][:MOST_OFFERED])
     return Roles.model_validate(given)

@@ -6,11 +6,11 @@ import streamlit as st
 from cancerdash.arrays import Array
 from cancerdash.model.predict import NOTICE
 from cancerdash.papers.cascade import HORIZON, STRANGER, Answer, Cascade, StageScore
-from cancerdash.report.survival import cascade as charts
-from cancerdash.report.survival import patient
-from cancerdash.ui import parts
+from cancerdash.report.charts.survival import cascade as charts
+from cancerdash.report.charts.survival import patient
+from cancerdash.ui.widgets import elements
 
-WORTH_ASKING = 0.5  # the later stages were trained on cancers only
+MALIGNANT_THRESHOLD = 0.5  # the later stages were trained on cancers only
 
 
 @st.cache_resource(scope="session", show_spinner=False)
@@ -33,9 +33,9 @@ def cascade() -> None:
             st.metric(stage.question, said[0])
             st.markdown(said[1])
             _score(stage)
-    if answer.malignant >= WORTH_ASKING:
+    if answer.malignant >= MALIGNANT_THRESHOLD:
         figure = patient.by_year(chain.outcome, answer.outlook)
-        parts.chart(figure, "Her chance of recurrence in each year", NOTICE)
+        elements.chart(figure, "Her chance of recurrence in each year", NOTICE)
     else:
         st.caption(NOTICE)
     with st.spinner("Training the paper's classifiers…"):
@@ -57,7 +57,7 @@ def _measurements(chain: Cascade) -> Array:
 def _answers(chain: Cascade, answer: Answer) -> list[tuple[str, str]]:
     """For each stage, its answer and what that is."""
     first = (f"{patient.in_a_hundred(answer.malignant)}%", "The chance that it is malignant.")
-    if answer.malignant < WORTH_ASKING:
+    if answer.malignant < MALIGNANT_THRESHOLD:
         return [first, *[("–", "Asked only where a cancer is the likelier.")] * 2]
     horizons = chain.outcome.horizons()
     chance = 1 - answer.outlook["survival"][horizons[HORIZON]]
@@ -82,10 +82,12 @@ def _as_in_the_paper(chain: Cascade) -> None:
         f"recurring. Here its three classifiers are applied to WDBC's {len(chain.malignant)} malignant cases. Allowing "
         f"for censoring, {chain.expected_share:.0%} of them are expected to recur within {HORIZON} years."
     )
-    parts.table(charts.shares(chain), "Shares predicted to recur")
+    elements.table(charts.shares(chain), "Shares predicted to recur")
     left, right = st.columns(2, gap="large")
     with left:
-        parts.chart(charts.years(chain, recurs=True), "Predicted to recur: year of recurrence")
+        elements.chart(charts.years(chain, recurs=True), "Predicted to recur: year of recurrence")
     with right:
         note = "The paper calls this “time to full treatment”. It is only how long patients were followed."
-        parts.chart(charts.years(chain, recurs=False), "Predicted not to recur: years of disease-free follow-up", note)
+        elements.chart(
+            charts.years(chain, recurs=False), "Predicted not to recur: years of disease-free follow-up", note
+        )

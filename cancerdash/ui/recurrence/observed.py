@@ -4,12 +4,12 @@ import numpy as np
 import streamlit as st
 
 from cancerdash.data.cohort import Cohort
-from cancerdash.data.survival import FEWEST_AT_RISK, TimeToEvent
-from cancerdash.report.style import ACCENT
-from cancerdash.report.survival import observed as charts
-from cancerdash.report.survival import span
+from cancerdash.outcomes.survival import FEWEST_AT_RISK, TimeToEvent
+from cancerdash.report.charts.style import ACCENT
+from cancerdash.report.charts.survival import observed as charts
+from cancerdash.report.charts.survival import span
 from cancerdash.study.study import Study
-from cancerdash.ui import parts
+from cancerdash.ui.widgets import elements
 
 WIDTHS = (1 / 52, 1 / 12, 1 / 4, 1 / 2, 1, 2, 5)  # of a bin, in years
 FEWEST_BINS, MOST_BINS = 3, 130
@@ -17,7 +17,7 @@ NOTHING, RISK = -2, -1  # what to split by, beside the columns' positions
 
 
 def when(outcome: TimeToEvent, study: Study | None) -> None:
-    st.markdown(parts.plain(charts.headline(outcome)))
+    st.markdown(elements.plain(charts.headline(outcome)))
     longest = outcome.y["time"].max() / outcome.per_year
     widths = [width for width in WIDTHS if FEWEST_BINS <= longest / width <= MOST_BINS] or [WIDTHS[0]]
     width = st.segmented_control(
@@ -34,11 +34,13 @@ def when(outcome: TimeToEvent, study: Study | None) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         survival = study.once_each(study.best).predictions["survival"] if study else None
-        parts.chart(charts.histogram(outcome, width, survival), f"When {outcome.endpoint} came", note, key="histogram")
+        elements.chart(
+            charts.histogram(outcome, width, survival), f"When {outcome.endpoint} came", note, key="histogram"
+        )
     if chances := charts.chance_by_bin(outcome, width):
         with right:
             note = f"With 95% intervals, for as long as {FEWEST_AT_RISK} patients remain at risk."
-            parts.chart(chances, f"Chance of {outcome.endpoint} among those still at risk", note)
+            elements.chart(chances, f"Chance of {outcome.endpoint} among those still at risk", note)
 
 
 def curves(cohort: Cohort, outcome: TimeToEvent, study: Study | None) -> None:
@@ -65,4 +67,4 @@ def risk_groups(outcome: TimeToEvent, study: Study, name: str) -> None:
 def _draw(outcome: TimeToEvent, groups: list[charts.Group], by: str, more: str = "") -> None:
     test = charts.log_rank_sentence(outcome, groups) if len(groups) > 1 else ""
     note = f"{test} Bands are 95% intervals.{more if test else ''}"
-    parts.chart(charts.curves(outcome, groups), charts.curves_title(outcome) + by, note, key="curves")
+    elements.chart(charts.curves(outcome, groups), charts.curves_title(outcome) + by, note, key="curves")

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from cancerdash.arrays import Array
-from cancerdash.data.survival import FEWEST_AT_RISK, TimeToEvent
-from cancerdash.report.survival import patient as charts
-from cancerdash.ui import parts
+from cancerdash.outcomes.survival import FEWEST_AT_RISK, TimeToEvent
+from cancerdash.report.charts.survival import patient as charts
+from cancerdash.ui.widgets import elements
 
 
 def patient_outlook(outcome: TimeToEvent, prediction: Array, key: str = "patient") -> None:
@@ -17,15 +17,15 @@ def patient_outlook(outcome: TimeToEvent, prediction: Array, key: str = "patient
         for by, chance in charts.landmarks(outcome, prediction).items():
             said = f"{outcome.endpoint} in about {charts.in_a_hundred(chance)} of 100 patients like this one"
             with st.container(width=200):
-                st.markdown(f"**By {by},** {parts.plain(said)}.")
+                st.markdown(f"**By {by},** {elements.plain(said)}.")
                 st.image(charts.hundred_figures(chance), alt=f"By {by}, {said}.")
     if why := charts.out_of_reach(outcome):
         st.caption(why)
     left, right = st.columns(2, gap="large")
     with left:
         title = f"Chance of staying free of {outcome.endpoint}"
-        parts.chart(charts.curve(outcome, prediction), title, key=f"{key} curve")
+        elements.chart(charts.curve(outcome, prediction), title, key=f"{key} curve")
     if outcome.horizons():
         with right:
             title, note = f"Chance of {outcome.endpoint} in each year", "As seen from the start, so the bars add up."
-            parts.chart(charts.by_year(outcome, prediction), title, note, key=f"{key} years")
+            elements.chart(charts.by_year(outcome, prediction), title, note, key=f"{key} years")

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from cancerdash.data.survival import TimeToEvent
-from cancerdash.ui import parts, state
+from cancerdash.outcomes.survival import TimeToEvent
+from cancerdash.ui import state
 from cancerdash.ui.recurrence import observed, study
 from cancerdash.ui.recurrence.cascade import cascade
 from cancerdash.ui.recurrence.source import Source
+from cancerdash.ui.widgets import elements
 
 OF_A_STUDY = {"Hazard ratios": study.effects, "Held-out scores": study.scores, "One patient": study.one_patient}
 
@@ -21,7 +22,7 @@ def tabs(source: Source) -> None:
     titles = ["When", "Curves", *OF_A_STUDY, "The paper's cascade"]
     shown = dict(zip(titles, st.tabs(titles, key="recurrence", on_change="rerun"), strict=True))
     title = next(title for title, tab in shown.items() if tab.open)
-    with shown[title], parts.telling_errors():
+    with shown[title], elements.telling_errors():
         if title == "When":
             observed.when(outcome, finished)
         elif title == "Curves":

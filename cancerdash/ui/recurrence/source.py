@@ -6,10 +6,11 @@ import streamlit as st
 
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.samples import samples
-from cancerdash.data.survival import TimeToEvent
 from cancerdash.errors import InputError
+from cancerdash.outcomes.survival import TimeToEvent
 from cancerdash.study.recipe import Recipe
-from cancerdash.ui import data, state
+from cancerdash.ui import state
+from cancerdash.ui.data import opening
 from cancerdash.workspace.folder import StudyFolder
 
 MOST_LOOKED_AT = 50
@@ -37,12 +38,12 @@ def _followed_cohort(stored: StudyFolder) -> str:
         model = Recipe(**record.recipe).steps("model")[0]
     except InputError:
         return ""
-    return record.cohort if TimeToEvent.kind in model.entry.outcomes else ""
+    return record.cohort if TimeToEvent.kind in model.method.outcomes else ""
 
 
 @st.cache_resource(scope="session", max_entries=1, show_spinner=False, hash_funcs={StudyFolder: str})
 def _cohort(stored: StudyFolder, fingerprint: str) -> Cohort:
-    return stored.parts.cohort(fingerprint)
+    return stored.artifacts.cohort(fingerprint)
 
 
 def train(cohort: Cohort) -> None:
@@ -53,7 +54,7 @@ def train(cohort: Cohort) -> None:
 
 
 def _train_on(sample: str) -> None:
-    st.session_state.cohort = data.open_sample(sample).result[0]
+    st.session_state.cohort = opening.open_sample(sample).result[0]
     train(st.session_state.cohort)
 
 

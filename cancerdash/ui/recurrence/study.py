@@ -3,14 +3,14 @@
 import streamlit as st
 
 from cancerdash.model.predict import NOTICE
-from cancerdash.report import sentences, tables
-from cancerdash.report.style import pens
-from cancerdash.report.survival import held_out as charts
-from cancerdash.report.survival import span
+from cancerdash.report.charts.style import pens
+from cancerdash.report.charts.survival import held_out as charts
+from cancerdash.report.charts.survival import span
+from cancerdash.report.text import sentences, tables
 from cancerdash.study.study import Study
-from cancerdash.ui import parts
 from cancerdash.ui.recurrence.patient import patient_outlook
-from cancerdash.ui.views import chosen_model, working
+from cancerdash.ui.results import chosen_model, diagnostics
+from cancerdash.ui.widgets import elements
 from cancerdash.workspace.folder import StudyFolder
 
 
@@ -19,10 +19,10 @@ def over_time(study: Study) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         note = "How well the risk parts those who have had it by then from those who have not. Higher is better."
-        parts.chart(charts.over_time(study, "time_auc"), f"AUC over time for {endpoint}", note, key="auc")
+        elements.chart(charts.over_time(study, "time_auc"), f"AUC over time for {endpoint}", note, key="auc")
     with right:
         note = "The error of the predicted chances. Below the dotted line beats giving everyone the cohort's curve."
-        parts.chart(charts.over_time(study, "brier"), f"Brier score over time for {endpoint}", note, key="brier")
+        elements.chart(charts.over_time(study, "brier"), f"Brier score over time for {endpoint}", note, key="brier")
 
 
 def calibration(study: Study, stored: StudyFolder) -> None:
@@ -36,14 +36,14 @@ def calibration(study: Study, stored: StudyFolder) -> None:
     rows, predictions = study.once_each(name)
     figure = charts.calibration(outcome.take(rows), predictions, position, pens(study.recipe.contenders)[name])
     with st.columns(2, gap="large")[0]:
-        parts.chart(figure, f"Calibration for {outcome.endpoint}", note, "calibration")
+        elements.chart(figure, f"Calibration for {outcome.endpoint}", note, "calibration")
 
 
 def scores(study: Study, stored: StudyFolder) -> None:
-    st.markdown(parts.plain(sentences.answer(study)))
-    st.caption(parts.plain(sentences.how_measured(study)))
+    st.markdown(elements.plain(sentences.answer(study)))
+    st.caption(elements.plain(sentences.how_measured(study)))
     over_time(study)
-    parts.table(tables.leaderboard(study), "Leaderboard")
+    elements.table(tables.leaderboard(study), "Leaderboard")
     calibration(study, stored)
 
 
@@ -51,10 +51,10 @@ def effects(study: Study, stored: StudyFolder) -> None:
     endpoint = charts.outcome_of(study).endpoint
     st.caption("From the fits on all rows. They show what the models rely on, not how well they do.")
     for name in study.summary.models:
-        if (stage := study.final.models[name]).working:
-            st.subheader(parts.plain(study.labels[name]), anchor=False)
-            named = (each.model_copy(update={"title": f"{each.title} for {endpoint}"}) for each in stage.working)
-            working.draw(list(named), name)
+        if (stage := study.final.models[name]).diagnostics:
+            st.subheader(elements.plain(study.labels[name]), anchor=False)
+            named = (each.model_copy(update={"title": f"{each.title} for {endpoint}"}) for each in stage.diagnostics)
+            diagnostics.draw(list(named), name)
 
 
 def one_patient(study: Study, stored: StudyFolder) -> None:
@@ -69,6 +69,6 @@ def one_patient(study: Study, stored: StudyFolder) -> None:
     ending = outcome.endpoint if event else outcome.competing if competing else "a last visit without the event"
     who = f"patient {cohort.ids[row]}" if cohort.ids else "this patient"
     said = f"The model never saw {who}, whose follow-up ended at {time / outcome.per_year:.1f} years with {ending}."
-    st.caption(parts.plain(said))
+    st.caption(elements.plain(said))
     patient_outlook(outcome, predictions[number - 1])
-    st.caption(parts.plain(" ".join([*outcome.cautions(), NOTICE])))
+    st.caption(elements.plain(" ".join([*outcome.cautions(), NOTICE])))

@@ -5,11 +5,11 @@ from hashlib import sha256
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cancerdash.report.scan import facts, printable
+from cancerdash.report.documents.scan import facts, printable
 from cancerdash.scan.risk import Terms
 from cancerdash.scan.spot import AN_AID, MEANING, Spot
-from cancerdash.ui.parts import plain
 from cancerdash.ui.scan.visit import Mark, Visit, on_current
+from cancerdash.ui.widgets.elements import plain
 
 LARGEST_MM = 999.0
 

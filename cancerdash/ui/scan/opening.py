@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from cancerdash.data.ct.volume import PIXEL_MM
 from cancerdash.data.downloads import DOWNLOADS
 from cancerdash.data.source import Source
-from cancerdash.ui import parts, upload
+from cancerdash.scan.volume import PIXEL_MM
 from cancerdash.ui.scan import visit as visits
 from cancerdash.ui.scan.visit import Visit
+from cancerdash.ui.widgets import elements, upload
 
 
 def chooser() -> None:
@@ -32,7 +32,7 @@ def _open_next(sources: list[Source]) -> None:
 
 def open_uploaded() -> None:
     if sources := st.session_state.pop("scan_files", None):
-        with parts.telling_errors(), st.spinner("Reading…"):
+        with elements.telling_errors(), st.spinner("Reading…"):
             visits.open_files(sources)
 
 
@@ -48,6 +48,6 @@ def settings(visit: Visit) -> None:
         typed = st.number_input("Scale, mm a pixel", *PIXEL_MM, shown, 0.01, "%.3f", f"scale {visit.key}", about)
         pixel_mm = typed if typed != shown else None
     if chosen != visit.chosen or pixel_mm:
-        with parts.telling_errors():
+        with elements.telling_errors():
             visits.change_series(visit, chosen, pixel_mm)
             st.rerun()

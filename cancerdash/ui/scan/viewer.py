@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from cancerdash.data.ct.volume import Place
-from cancerdash.ui.scan.slices import address_of
+from cancerdash.scan.volume import Place
+from cancerdash.server.slices import address_of
 from cancerdash.ui.scan.visit import Mark, Visit, on_current
 
 FILES = {kind: Path(__file__).with_suffix(f".{kind}").read_text("utf-8") for kind in ("html", "css", "js")}

@@ -7,11 +7,11 @@ from typing import Any
 
 import streamlit as st
 
-from cancerdash.data.ct.read import best_chest, chest, series_in
-from cancerdash.data.ct.volume import Place, Series, Volume
 from cancerdash.data.source import Source
+from cancerdash.scan.formats.read import best_chest, chest, series_in
 from cancerdash.scan.phantom import phantom_series
 from cancerdash.scan.spot import Spot
+from cancerdash.scan.volume import Place, Series, Volume
 
 
 def _key() -> str:

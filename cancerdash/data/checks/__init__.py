@@ -1,0 +1,1 @@
+"""Finding what could mislead a model or flatter its score."""

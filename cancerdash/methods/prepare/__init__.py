@@ -1,0 +1,1 @@
+"""Steps that put columns on a better scale."""

@@ -1,0 +1,257 @@
+"""An outcome that is the time to an event, which some patients have not had when they are last seen."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from cancerdash.arrays import Array
+from cancerdash.errors import InputError
+from cancerdash.findings import Finding
+from cancerdash.metrics.survival import at_risk, follow_up, scores
+from cancerdash.metrics.survival.curves import kaplan_meier
+from cancerdash.metrics.survival.risk_sets import Baseline, RiskSets
+from cancerdash.metrics.survival.scores import known_by
+from cancerdash.outcomes.base import Outcome
+from cancerdash.outcomes.estimand import ALL, Estimand
+from cancerdash.words import count
+
+PER_YEAR = {"days": 365.25, "months": 12.0, "years": 1.0}
+USUAL_YEARS = 5
+FEWEST_AT_RISK = 20  # nothing is said of a time at which fewer patients were still followed
+FEWEST_EVENTS, FEW_EVENTS = 5, 100
+MOST_TIMES, MOST_CHECKPOINTS = 60, 10
+STEPS_A_YEAR = (365, 52, 12, 4, 2, 1)  # each has a point at every whole year
+
+
+@dataclass(frozen=True, eq=False)
+class TimeToEvent(Outcome):
+    """`y` has `time`, `event` and `competing`, and `name` is the event's column. All times are in `unit`.
+
+    A prediction has `risk`, a log hazard ratio, and `survival`, the chance of being free of the event at each of
+    `times`. No fit sees `times`: they only say where its curves are read off.
+    """
+
+    time_name: str
+    unit: str
+    endpoint: str  # the event in words, to follow "the chance of"
+    coding: tuple[str, str]  # what the event's column says for no event, and for the event
+    times: tuple[float, ...]
+    checkpoints: tuple[int, ...]  # the positions in `times` at which predictions are scored
+    competing: str = ""  # the competing event in words
+
+    kind = "time-to-event"
+    metrics = scores.METRICS
+    plain_model = "cox"
+    quick_filter = "cox-score"
+    ranking_metric = "c_index"
+
+    @classmethod
+    def of(cls, name: str, y: Array, unit: str, **described: Any) -> Self:
+        """The outcome, with times that suit the length of its follow-up."""
+        years = y["time"].max() / PER_YEAR[unit]
+        steps = next((each for each in STEPS_A_YEAR if years * each <= MOST_TIMES), 1)
+        times = np.arange(1, max(1, math.floor(years * steps)) + 1) * PER_YEAR[unit] / steps
+        usable = max(1, int((at_risk(y, times) >= min(FEWEST_AT_RISK, len(y) / 3)).sum()))
+        every = next(n for n in (1, 2, 4, 12, usable) if usable // n <= MOST_CHECKPOINTS)
+        checkpoints = tuple(range(every - 1, usable, every))
+        return cls(name, y, unit=unit, times=tuple(times.tolist()), checkpoints=checkpoints, **described)
+
+    @property
+    def per_year(self) -> float:
+        return PER_YEAR[self.unit]
+
+    @property
+    def years(self) -> Array:
+        """`times`, in years."""
+        return (np.array(self.times) / self.per_year).round(9)
+
+    @property
+    def events(self) -> int:
+        return int(self.y["event"].sum())
+
+    @property
+    def reach(self) -> int:
+        """How many of `times` have enough patients at risk for a prediction to be shown."""
+        return int((at_risk(self.y, np.array(self.times)) >= FEWEST_AT_RISK).sum())
+
+    def horizons(self) -> dict[int, int]:
+        """The whole years for which a prediction may be shown, each with its position in `times`."""
+        return {int(year): position for position, year in enumerate(self.years[: self.reach]) if year % 1 == 0}
+
+    def cautions(self) -> list[str]:
+        """What every prediction should say."""
+        ignored = (
+            f"This ignores {self.competing}: it is the chance of {self.endpoint} if that could not come first, "
+            "so the real chance is lower."
+        )
+        return [ignored] if self.competing else []
+
+    def with_rows_of(self, other: "TimeToEvent") -> Self:
+        """Another cohort's follow-up in this outcome's unit, to score this outcome's predictions on."""
+        time = other.y["time"] * (self.per_year / other.per_year)
+        y = follow_up(time, other.y["event"], other.y["competing"])
+        followed = at_risk(y, self._scored_times) >= min(FEWEST_AT_RISK, len(y) / 3)
+        return replace(self, y=y, checkpoints=self.checkpoints[: max(1, followed.sum())])
+
+    @cached_property
+    def estimand(self) -> "EventByHorizon":
+        return EventByHorizon(self)
+
+    @property
+    def subject(self) -> str:
+        return self.endpoint
+
+    @property
+    def is_scorable(self) -> bool:
+        return self.events > 0
+
+    @property
+    def strata(self) -> Array:
+        return self.y["event"].astype(int)
+
+    @property
+    def headline(self) -> tuple[str, ...]:
+        return ("c_index", "uno_c", "brier")
+
+    def counts(self) -> dict[str, Any]:
+        sizes = zip(self.coding, (len(self.y) - self.events, self.events), strict=True)
+        competing = {"competing_events": int(self.y["competing"].sum())} if self.competing else {}
+        return {
+            "events": self.events,
+            "classes": {label: size for label, size in sizes if size},
+            "positive": self.coding[1],
+            "endpoint": self.endpoint,
+            "time": self.time_name,
+            "unit": self.unit,
+            **competing,
+        }
+
+    def sentence(self) -> str:
+        rivals = int(self.y["competing"].sum())
+        competing = f", {rivals:,} with {self.competing} first" if self.competing else ""
+        return (
+            f"The outcome is the time to {self.endpoint}: {count(self.events, 'event')} (“{self.name}” is "
+            f"“{self.coding[1]}”){competing} and {len(self.y) - self.events - rivals:,} censored. "
+            f"“{self.time_name}” is read as {self.unit}, so follow-up lasts up to "
+            f"{self.y['time'].max() / self.per_year:.3g} years."
+        )
+
+    def findings(self, groups: Array) -> list[Finding]:
+        if (events := self._patients_with_event(groups)) >= FEW_EVENTS:
+            return []
+        message = (
+            f"Only {count(events, 'patient')} had the event. Events, not rows, set how much can be learned: scores are "
+            f"uncertain, and about {count(max(1, events // 10), 'feature')} can be weighed without a penalty."
+        )
+        return [Finding(kind="few-events", message=message, columns=(self.name,), caution=True)]
+
+    def check(self, groups: Array) -> None:
+        if (events := self._patients_with_event(groups)) < FEWEST_EVENTS:
+            raise InputError(
+                f"Too few events to split: “{self.name}” is “{self.coding[1]}” for {count(events, 'patient')}, and "
+                f"{FEWEST_EVENTS} are needed. Add patients, or say which value is the event (--positive)."
+            )
+        if not np.ptp(self.y["time"]):
+            raise InputError(f"“{self.time_name}” is the same in every row. Choose another time column (--time).")
+
+    def _patients_with_event(self, groups: Array) -> int:
+        return len(np.unique(groups[self.y["event"]]))
+
+    def predict(self, estimator: Any, values: Array) -> Array:
+        predictions = np.empty(len(values), [("risk", float), ("survival", np.float32, (len(self.times),))])
+        predictions["risk"], predictions["survival"] = estimator.predict_outlook(values, np.array(self.times))
+        return predictions
+
+    @property
+    def _scored_times(self) -> Array:
+        return np.array(self.times)[list(self.checkpoints)]
+
+    def measure(self, predictions: Array, weights: Array) -> dict[str, Array]:
+        survival = predictions["survival"][:, list(self.checkpoints)]
+        return scores.measure(self.y, predictions["risk"], survival, self._scored_times, weights)
+
+    def rank(self, predictions: Array, weights: Array) -> Array:
+        return scores.pairs(self.y, predictions["risk"], weights).share()
+
+    def baseline(self) -> dict[str, float]:
+        anything = np.zeros(len(self.y), [("risk", float), ("survival", np.float32, (len(self.times),))])
+        brier = self.score(anything)["brier_baseline"]
+        return {"c_index": 0.5, "uno_c": 0.5, "time_auc": 0.5, "brier": brier, "brier_skill": 0.0}
+
+    def loss(self, predictions: Array) -> float:
+        # The partial likelihood of an event under guessing, over that under the model: smoother than the C-index.
+        sets, risk = RiskSets(self.y), predictions["risk"]
+        return math.exp((sets.log_likelihood(0 * risk) - sets.log_likelihood(risk)) / max(1, self.events))
+
+    def calibrate(self, estimator: Any, held_out: Array) -> "Rescaled":
+        from scipy.optimize import minimize_scalar
+
+        sets, risk = RiskSets(self.y), held_out["risk"]
+        # Never below 0, so that a model which ranks backwards by chance is not turned round.
+        slope = float(minimize_scalar(lambda slope: -sets.log_likelihood(slope * risk), bounds=(0, 1.5)).x)
+        return Rescaled(estimator, slope, sets.baseline(slope * risk))
+
+
+@dataclass
+class Rescaled:
+    """A fitted model whose risks are drawn together, or spread, as far as its held-out risks came true."""
+
+    estimator: Any
+    slope: float
+    baseline: Baseline
+
+    def predict_outlook(self, values: Array, times: Array) -> tuple[Array, Array]:
+        risk = self.slope * self.estimator.predict(values)
+        return risk, self.baseline.survival(risk, times)
+
+
+@dataclass(frozen=True)
+class EventByHorizon(Estimand):
+    """Whether the event comes within five years or, where too few were followed so long, by the last time shown."""
+
+    outcome: TimeToEvent
+
+    @cached_property
+    def position(self) -> int:
+        horizons = [position for year, position in self.outcome.horizons().items() if year <= USUAL_YEARS]
+        return horizons[-1] if horizons else max(self.outcome.reach - 1, 0)
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        years = self.outcome.years[self.position]
+        span = f"{years * self.outcome.per_year:.3g} {self.outcome.unit}" if years % 1 else count(int(years), "year")
+        return f"no {self.outcome.endpoint} within {span}", f"{self.outcome.endpoint} within {span}"
+
+    @cached_property
+    def shares(self) -> Array:
+        (chance,) = kaplan_meier(self.outcome.y).at(self._time).chance
+        return np.array([1 - chance, chance])
+
+    def probability(self, predictions: Array) -> Array:
+        free = predictions["survival"][:, self.position].astype(float)
+        return np.c_[free, 1 - free]
+
+    def truth(self, rows: Array | slice = ALL) -> tuple[Array, Array]:
+        (happened,), (sample_weight,) = known_by(self.outcome.y[rows], self._time)
+        return happened.astype(int), sample_weight
+
+    def befalls(self, answer: int) -> str:
+        return f"would have {self.labels[answer]}"
+
+    def details(self, predictions: Array) -> dict[str, Array]:
+        by_year = {
+            f"by_year_{year}": 1 - predictions["survival"][:, position].astype(float)
+            for year, position in self.outcome.horizons().items()
+        }
+        return {"risk": predictions["risk"], **by_year}
+
+    def cautions(self) -> list[str]:
+        few = [] if self.outcome.reach else ["Too few patients were followed for this chance to be relied on."]
+        return self.outcome.cautions() + few
+
+    @property
+    def _time(self) -> Array:
+        return np.array([self.outcome.times[self.position]])

@@ -1,0 +1,107 @@
+"""Charts of how well classes were told apart. Each row counts once, by its first held-out prediction."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+from scipy.special import betaincinv
+
+from cancerdash.arrays import Array
+from cancerdash.metrics.calibration import reliability
+from cancerdash.metrics.classification import confusion, cut_counts
+from cancerdash.report.charts.style import SHADES, Pen, figure, guide, named_axis, text
+
+MOST_POINTS = 1_000
+UNIT = {"range": [-0.01, 1.01], "tickformat": ".0%", "zeroline": False}
+INSIDE = {"orientation": "v", "xanchor": "right", "x": 0.99, "yanchor": "bottom", "y": 0.02}
+
+
+class Line(NamedTuple):
+    """One model's probabilities of one class, and which rows are truly of it."""
+
+    name: str
+    pen: Pen
+    positive: Array
+    probability: Array
+
+
+def roc(lines: Sequence[Line]) -> go.Figure:
+    traces = [guide([0, 1], [0, 1], "Guessing")]
+    for line in lines:
+        found, false = cut_counts(line.positive, line.probability)
+        traces.append(_curve(line, np.r_[0, false / max(false[-1], 1)], np.r_[0, found / max(found[-1], 1)]))
+    return figure(traces, "False-positive rate (1 − specificity)", "Sensitivity", xaxis=UNIT, yaxis=UNIT, legend=INSIDE)
+
+
+def precision_recall(lines: Sequence[Line]) -> go.Figure:
+    shares = {float(line.positive.mean()) for line in lines}
+    traces = [guide([0, 1], [share, share], "Guessing") for share in shares if len(shares) == 1]
+    for line in lines:
+        found, false = cut_counts(line.positive, line.probability)
+        precision = found / (found + false)
+        traces.append(_curve(line, np.r_[0, found / max(found[-1], 1)], np.r_[precision[0], precision], "vh"))
+    return figure(traces, "Recall (sensitivity)", "Precision", xaxis=UNIT, yaxis=UNIT, showlegend=False)
+
+
+def _curve(line: Line, x: Array, y: Array, shape: str = "linear") -> go.Scatter:
+    shown = np.linspace(0, len(x) - 1, min(len(x), MOST_POINTS)).round().astype(int)
+    return go.Scatter(
+        x=x[shown],
+        y=y[shown],
+        name=text(line.name),
+        mode="lines",
+        line={**line.pen._asdict(), "shape": shape},
+        hovertemplate="%{x:.1%}, %{y:.1%}",
+    )
+
+
+def calibration(lines: Sequence[Line]) -> go.Figure:
+    traces = [guide([0, 1], [0, 1], "Perfect")]
+    for line in lines:
+        predicted, observed, rows = reliability(line.positive, line.probability)
+        # Jeffreys' interval for each bin's share.
+        low, high = (betaincinv(observed * rows + 0.5, (1 - observed) * rows + 0.5, tail) for tail in (0.025, 0.975))
+        bars = {"array": (high - observed).clip(0), "arrayminus": (observed - low).clip(0), "thickness": 1, "width": 0}
+        traces.append(
+            go.Scatter(
+                x=predicted,
+                y=observed,
+                name=text(line.name),
+                mode="lines+markers",
+                line=line.pen._asdict(),
+                error_y=bars if len(lines) == 1 else None,
+                customdata=rows,
+                hovertemplate="%{customdata} rows: predicted %{x:.0%}, observed %{y:.0%}",
+            )
+        )
+    return figure(traces, "Predicted probability", "Observed share", xaxis=UNIT, yaxis=UNIT, showlegend=len(lines) > 1)
+
+
+def confusion_matrix(truth: Array, called: Array, labels: Sequence[str]) -> go.Figure:
+    return count_matrix(confusion(truth, called, len(labels)), labels, labels, "Predicted class")
+
+
+def count_matrix(counts: Array, rows: Sequence[str], columns: Sequence[str], across: str) -> go.Figure:
+    """Counts by true class, each shaded by its share of its row."""
+    shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
+    heat = go.Heatmap(
+        z=shares,
+        zmin=0,
+        zmax=1,
+        colorscale=SHADES,
+        showscale=False,
+        xgap=3,
+        ygap=3,
+        customdata=counts,
+        hovertemplate="%{customdata:,} rows, %{z:.1%} of the true class<extra></extra>",
+    )
+    written = [
+        {"x": column, "y": row, "text": f"{count:,}", "showarrow": False}
+        | {"font": {"size": 18 if len(rows) < 6 else 11} | ({"color": "white"} if shares[row, column] > 0.65 else {})}
+        for (row, column), count in np.ndenumerate(counts)
+        if len(rows) <= 15
+    ]
+    bare = {"showgrid": False, "zeroline": False}
+    xaxis, yaxis = named_axis(columns, **bare), named_axis(rows, autorange="reversed", **bare)
+    return figure([heat], across, "True class", xaxis=xaxis, yaxis=yaxis, annotations=written)

@@ -1,0 +1,94 @@
+"""The usual charts of predictions for rows whose outcome is known, for a report and for an outside cohort."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+
+from cancerdash.arrays import Array
+from cancerdash.metrics.usefulness import net_benefit
+from cancerdash.outcomes.base import Outcome
+from cancerdash.outcomes.classes import Classes
+from cancerdash.outcomes.survival import TimeToEvent
+from cancerdash.report.charts import classes
+from cancerdash.report.charts.style import ACCENT, GREY, Pen, colour, figure, text
+from cancerdash.report.charts.survival import observed
+from cancerdash.report.charts.survival.held_out import calibration
+from cancerdash.study.analyses.permutation import PermutationTest
+from cancerdash.study.intervals import HeldOut
+
+THRESHOLDS = np.arange(1, 96) / 100
+ON_THE_LINE = "On the dotted line, a probability comes true as often as it says."
+
+
+class Chart(NamedTuple):
+    figure: go.Figure
+    title: str
+    note: str = ""
+
+
+def usual_charts(outcome: Outcome, held_out: HeldOut, name: str) -> Iterator[Chart]:
+    own = outcome.take(held_out.rows)
+    if isinstance(own, Classes):
+        yield from _of_classes(own, held_out.predictions)
+    else:
+        yield from _of_follow_up(own, held_out.predictions)
+    if len(outcome.estimand.labels) == 2:
+        yield decision_curve(outcome, {name: held_out}, {name: Pen(ACCENT)})
+
+
+def _of_classes(outcome: Classes, predictions: Array) -> Iterator[Chart]:
+    labels, probability = outcome.labels, predictions["probability"]
+    shown = [each for each in range(len(labels) == 2, len(labels)) if outcome.sizes[each]]
+    lines = [classes.Line(labels[c], Pen(colour(c)), outcome.y == c, probability[:, c]) for c in shown]
+    yield Chart(classes.roc(lines), "ROC curve", "The nearer the top left corner, the better.")
+    yield Chart(classes.calibration(lines), "Calibration", ON_THE_LINE)
+    yield Chart(classes.confusion_matrix(outcome.y, predictions["called"], labels), "Confusion matrix")
+
+
+def _of_follow_up(outcome: Outcome, predictions: Array) -> Iterator[Chart]:
+    assert isinstance(outcome, TimeToEvent)
+    groups = observed.by_risk(np.arange(len(predictions)), predictions["risk"])
+    note = f"Patients are split into thirds by predicted risk. {observed.log_rank_sentence(outcome, groups)}"
+    yield Chart(observed.curves(outcome, groups), observed.curves_title(outcome), note)
+    figure = calibration(outcome, predictions, outcome.estimand.position, Pen(ACCENT))
+    yield Chart(figure, "Calibration", ON_THE_LINE)
+
+
+def decision_curve(outcome: Outcome, models: Mapping[str, HeldOut], pens: Mapping[str, Pen]) -> Chart:
+    """For an outcome with two answers. Acting on all is drawn for the last model's rows."""
+    estimand, curves = outcome.estimand, {}
+    for name, (rows, predictions) in models.items():
+        truth, sample_weight = estimand.truth(rows)
+        curves[name] = net_benefit(truth == 1, estimand.probability(predictions)[:, 1], sample_weight, THRESHOLDS)
+    everyone = net_benefit(truth == 1, np.ones(len(truth)), sample_weight, THRESHOLDS)
+    lines = [
+        (everyone, "Act on all", Pen(GREY, "dash")),
+        (0 * everyone, "Act on none", Pen(GREY, "dot")),
+        *((curve, name, pens[name]) for name, curve in curves.items()),
+    ]
+    traces = [
+        go.Scatter(
+            x=THRESHOLDS, y=y, name=text(name), mode="lines", line=pen._asdict(), hovertemplate="%{y:.3f} at %{x}"
+        )
+        for y, name, pen in lines
+    ]
+    top = max(everyone[0], 0.01) * 1.1
+    chart = figure(
+        traces, "Threshold probability", "Net benefit", xaxis={"tickformat": ".0%"}, yaxis={"range": [-top / 5, top]}
+    )
+    note = (
+        "Choose the probability from which you would act. The highest line there finds the most true cases, once false "
+        "alarms are charged at the rate that this choice implies."
+    )
+    return Chart(chart, f"Decision curve for “{estimand.labels[1]}”", note)
+
+
+def permutations(test: PermutationTest, outcome: Outcome) -> Chart:
+    label = outcome.metrics[test.metric].label
+    shuffled = go.Histogram(x=test.shuffled, marker={"color": GREY}, hovertemplate="%{y} runs<extra></extra>")
+    chart = figure([shuffled], f"{label} of the best model", "Shuffled runs", 300, bargap=0.05)
+    chart.add_scatter(x=[test.observed], y=[0], mode="markers", marker={"color": ACCENT}, showlegend=False)
+    chart.add_vline(test.observed, line={"color": ACCENT, "width": 3}).update_layout(showlegend=False)
+    return Chart(chart, "The study against shuffled outcomes", "The line is the study. The bars are what chance gives.")

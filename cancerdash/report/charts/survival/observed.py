@@ -1,0 +1,190 @@
+"""What happened to a cohort: when the events came, and the curves of groups."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+
+from cancerdash.arrays import Array
+from cancerdash.data.cohort import Cohort
+from cancerdash.metrics.survival import at_risk
+from cancerdash.metrics.survival.curves import chance_between, chance_by, cumulative_incidence, kaplan_meier, log_rank
+from cancerdash.outcomes.survival import FEWEST_AT_RISK, TimeToEvent
+from cancerdash.report.charts.style import GREY, PALETTE, colour, figure, named_axis, see_through, text
+from cancerdash.report.charts.survival import EVENT, PERCENT, PREDICTED, band, span, whiskers
+
+MOST_GROUPS, MOST_STEPS = 6, 500
+LOW, MIDDLE, HIGH = ("Low risk", PALETTE[0]), ("Middle risk", PALETTE[4]), ("High risk", PALETTE[1])
+RISK_LEVELS = {1: [("All alike", GREY)], 2: [LOW, HIGH], 3: [LOW, MIDDLE, HIGH]}
+
+
+class Group(NamedTuple):
+    name: str
+    colour: str
+    rows: Array
+
+
+def by_column(cohort: Cohort, name: str) -> list[Group]:
+    """A group for each value or, where numbers are many, for each third. Gaps are a group of their own."""
+    column, levels = cohort.values[:, cohort.columns.position[name]], cohort.columns.levels.get(name)
+    gaps = np.isnan(column)
+    values, sizes = np.unique(column[~gaps], return_counts=True)
+    if levels or len(values) <= MOST_GROUPS:
+        common = np.sort(values[np.argsort(-sizes, kind="stable")[:MOST_GROUPS]])
+        masks = [(levels[int(value)] if levels else f"{value:g}", column == value) for value in common]
+        masks.append(("Others", ~gaps & ~np.isin(column, common)))
+    else:
+        masks = [(_range(column[mask]), mask) for mask in _thirds(column)]
+    masks.append(("Missing", gaps))
+    return [Group(label, colour(n), np.flatnonzero(mask)) for n, (label, mask) in enumerate(masks) if mask.any()]
+
+
+def by_risk(rows: Array, risk: Array) -> list[Group]:
+    thirds = _thirds(risk)
+    return [Group(*level, rows[mask]) for level, mask in zip(RISK_LEVELS[len(thirds)], thirds, strict=True)]
+
+
+def _range(values: Array) -> str:
+    return " to ".join(dict.fromkeys(f"{end:.4g}" for end in (values.min(), values.max())))
+
+
+def _thirds(values: Array) -> list[Array]:
+    """Masks, from the lowest values up. Equal values stay together, so there may be fewer than three."""
+    present = ~np.isnan(values)
+    ordered = np.sort(values[present])
+    third = np.searchsorted(ordered[[len(ordered) // 3, 2 * len(ordered) // 3]], values, "right")
+    third[values == ordered[0]] = 0  # or a column that is mostly its lowest value would not split
+    return [present & (third == each) for each in np.unique(third[present])]
+
+
+def headline(outcome: TimeToEvent) -> str:
+    """The cohort's chance by five years, or by the latest time in reach, beside what a plain count would say."""
+    if not outcome.reach:
+        return ""
+    position = outcome.horizons().get(5, max(outcome.horizons().values(), default=outcome.reach - 1))
+    y, time = outcome.y, outcome.times[position]
+    chance, low, high = chance_by(y, time)
+    seen = (y["event"] & (y["time"] <= time)).mean()
+    return (
+        f"The chance of {outcome.endpoint} by {span(outcome.years[position])} was {chance:.0%} ({low:.0%} to "
+        f"{high:.0%}). Taking every censored patient as cured would give {seen:.0%}."
+    )
+
+
+def curves_title(outcome: TimeToEvent) -> str:
+    if outcome.competing:
+        return f"Cumulative incidence of {outcome.endpoint}, allowing for {outcome.competing}"
+    return f"Kaplan-Meier: free of {outcome.endpoint}"
+
+
+def log_rank_sentence(outcome: TimeToEvent, groups: Sequence[Group]) -> str:
+    member = np.repeat(np.arange(len(groups)), [len(group.rows) for group in groups])
+    chi2, freedom, p = log_rank(outcome.y[np.concatenate([group.rows for group in groups])], member)
+    among = f" before {outcome.competing}" if outcome.competing else ""
+    return (
+        f"The groups {'differ' if p < 0.05 else 'do not clearly differ'} in their hazard of {outcome.endpoint}{among}: "
+        f"log-rank χ² {chi2:.3g} on {freedom} df, p {'< 0.001' if p < 0.001 else f'= {p:.2g}'}."
+    )
+
+
+def curves(outcome: TimeToEvent, groups: Sequence[Group]) -> go.Figure:
+    """Each group's curve with its band, over its numbers at risk."""
+    longest = outcome.y["time"].max() / outcome.per_year
+    step = next((each for each in (1 / 52, 1 / 12, 0.25, 0.5, 1, 2, 5, 10) if longest / each < 9), 20)
+    ticks = np.arange(longest // step + 1) * step
+    traces = []
+    for number, (name, pen, rows) in enumerate(groups):
+        y = outcome.y[rows]
+        years, chance, low, high = _staircase(outcome, y)
+        line = {"mode": "lines", "line": {"color": pen}, "hovertemplate": "%{y:.1%} at %{x:.1f} years"}
+        written = {"mode": "text", "textfont": {"color": pen}, "hoverinfo": "skip", "showlegend": False}
+        followed = [f"{size:,}" for size in at_risk(y, ticks * outcome.per_year)]
+        traces += [
+            band(years, low, high, pen, legendgroup=str(number)),
+            go.Scatter(x=years, y=chance, name=text(name), legendgroup=str(number), **line),
+            go.Scatter(x=ticks, y=[number] * len(ticks), text=followed, yaxis="y2", **written),
+        ]
+    table = 22 * len(groups)
+    height = 400 + table
+    names = named_axis([group.name for group in groups], showgrid=False, zeroline=False, automargin=True)
+    share = {"range": [0, 1.02]} if not outcome.competing else {}
+    return figure(
+        traces,
+        "Years (beneath: patients still at risk)",
+        "Cumulative incidence" if outcome.competing else f"Free of {outcome.endpoint}",
+        height,
+        xaxis={"tickvals": ticks.round(2), "range": [-longest * 0.04, longest * 1.03], "zeroline": False},
+        yaxis=PERCENT | share | {"domain": [(table + 70) / (height - 50), 1]},
+        yaxis2=names | {"domain": [0, table / (height - 50)], "range": [len(groups) - 0.5, -0.5], "fixedrange": True},
+        showlegend=len(groups) > 1,
+    )
+
+
+def _staircase(outcome: TimeToEvent, y: Array) -> tuple[Array, ...]:
+    """The corners of a curve and of its band, as far as anyone was followed."""
+    curve = cumulative_incidence(y)
+    times = np.r_[0, curve.times[:: len(curve.times) // MOST_STEPS + 1], y["time"].max()]
+    heights = (np.repeat(part, 2)[:-1] for part in curve.at(times)[1:])
+    return np.repeat(times, 2)[1:] / outcome.per_year, *(h if outcome.competing else 1 - h for h in heights)
+
+
+def _edges(outcome: TimeToEvent, width: float) -> tuple[Array, Array]:
+    """The edges of bins of `width` years, in the outcome's unit; and those at which enough are still at risk."""
+    step = width * outcome.per_year
+    edges = np.arange(max(1, np.ceil(outcome.y["time"].max() / step)) + 1) * step
+    return edges, edges[: max(1, (at_risk(outcome.y, edges) >= FEWEST_AT_RISK).sum())]
+
+
+def histogram(outcome: TimeToEvent, width: float, survival: Array | None = None) -> go.Figure:
+    """Events in each bin and, apart, those who left without one. `survival` is held-out, as (rows, times)."""
+    y, (edges, trusted) = outcome.y, _edges(outcome, width)
+    bins = (np.searchsorted(edges, y["time"]) - 1).clip(0, len(edges) - 2)
+    seen, rivals, lost = (
+        np.bincount(bins, kind, len(edges) - 1) for kind in (y["event"], y["competing"], ~y["event"] & ~y["competing"])
+    )
+    estimated = len(y) * np.diff(np.r_[0, kaplan_meier(y).at(trusted[1:]).chance])
+    x = (np.arange(len(seen)) + 0.5) * width
+
+    def bars(sizes: Array, name: str, fill: str, **more: Any) -> go.Bar:
+        return go.Bar(x=x, y=sizes, name=text(name), marker={"color": fill}, hovertemplate="%{y:,.0f}", **more)
+
+    traces = [
+        bars(seen, "Observed", EVENT),
+        bars((estimated - seen[: len(estimated)]).clip(0), "Likely unseen", see_through(EVENT, 0.3)),
+        bars(lost, "Censored", GREY, yaxis="y2"),
+        *([bars(rivals, f"Competing: {outcome.competing}", PALETTE[7], yaxis="y2")] if outcome.competing else []),
+    ]
+    if survival is not None:
+        free = np.interp(trusted, [0, *outcome.times], [1, *survival.mean(axis=0, dtype=float)])
+        look = {"mode": "lines+markers", "line": {"color": PREDICTED}, "hovertemplate": "%{y:,.1f}"}
+        traces.append(go.Scatter(x=x, y=-len(y) * np.diff(free), name="Predicted", **look))
+    return figure(
+        traces,
+        "Years",
+        "Patients with the event",
+        440,
+        barmode="stack",
+        bargap=0.08,
+        legend={"traceorder": "normal"},
+        xaxis={"anchor": "y2"},
+        yaxis={"domain": [0.36, 1]},
+        yaxis2={"domain": [0, 0.28], "title": {"text": "Left without it"}},
+    )
+
+
+def chance_by_bin(outcome: TimeToEvent, width: float) -> go.Figure | None:
+    """The chance of the event in each bin for those still free of it, while enough are at risk."""
+    _, trusted = _edges(outcome, width)
+    if len(trusted) < 2:
+        return None
+    _, chance, low, high = chance_between(outcome.y, trusted)
+    bars = go.Bar(
+        x=(np.arange(len(chance)) + 0.5) * width,
+        y=chance,
+        marker={"color": EVENT},
+        error_y=whiskers(chance, low, high) | {"color": GREY},
+        customdata=at_risk(outcome.y, trusted[:-1]),
+        hovertemplate="%{y:.1%} of %{customdata:,} at risk<extra></extra>",
+    )
+    return figure([bars], "Years", f"Chance within {span(width)}", 440, yaxis=PERCENT, bargap=0.08)

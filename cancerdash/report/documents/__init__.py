@@ -1,0 +1,1 @@
+"""Results as files to print and pass on."""

@@ -1,0 +1,134 @@
+"""A CT as a radiologist looks at it, and the way back to the pixels as they were stored."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from cancerdash.arrays import Array
+from cancerdash.errors import InputError
+from cancerdash.scan.lungs import AIR, Lungs, lungs_in
+
+DENSEST = 3071
+MOST_SLICES, MOST_VOXELS, MOST_SIDE = 3000, 1_000_000_000, 4096
+PIXEL_MM = (0.05, 3.0)
+NOT_AXIAL = "is not axial but {plane}. The model knows only axial slices: open the axial series."
+SIDES_UNKNOWN = "The file does not say how the patient lay, so left and right are not marked."
+
+
+class Turn(NamedTuple):
+    """What is done to stored pixels to bring the patient's front to the top, and their left to the right."""
+
+    swap: bool = False
+    flip_rows: bool = False
+    flip_cols: bool = False
+
+    @classmethod
+    def of(cls, across: Array, down: Array) -> "Turn":
+        """From the directions of a stored row and column, where x is to the patient's left and y to their back."""
+        swap = bool(abs(across[1]) > abs(across[0]))
+        if swap:
+            across, down = down, across
+        return cls(swap, bool(down[1] < 0), bool(across[0] < 0))
+
+    def applied(self, slices: Array) -> Array:
+        turned = slices.swapaxes(1, 2) if self.swap else slices
+        return turned[:, :: -1 if self.flip_rows else 1, :: -1 if self.flip_cols else 1]
+
+
+class Place(NamedTuple):
+    """A point of a Volume's `hu`."""
+
+    slice: int
+    row: float
+    col: float
+
+
+@dataclass(eq=False)
+class Volume:
+    hu: Array  # int16 (slices, rows, cols), turned, from head to feet
+    pixel_mm: Array  # between rows, and between columns
+    z_mm: Array
+    thickness_mm: float | None = None
+    turn: Turn = field(default_factory=Turn)
+    cautions: tuple[str, ...] = ()
+    is_picture: bool = False
+    _lungs: dict[int, Lungs] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def sides_known(self) -> bool:
+        return not self.is_picture and SIDES_UNKNOWN not in self.cautions
+
+    @property
+    def step_mm(self) -> float:
+        return float(np.median(-np.diff(self.z_mm))) if len(self.hu) > 1 else self.thickness_mm or 1.0
+
+    def slices_in(self, mm: float) -> int:
+        """At least one."""
+        return max(1, round(mm / self.step_mm))
+
+    def lungs(self, number: int) -> Lungs:
+        if number not in self._lungs:
+            self._lungs[number] = lungs_in(self.hu[number], self.pixel_mm)
+        return self._lungs[number]
+
+    def in_mm(self, place: Place) -> Array:
+        """Down and across its slice."""
+        return self.pixel_mm * place[1:]
+
+    def place(self, col: float, row: float, z_mm: float | None = None) -> Place:
+        """The place of a pixel as stored, in the slice nearest to `z_mm`."""
+        rows, cols = self.hu.shape[:0:-1] if self.turn.swap else self.hu.shape[1:]
+        if not (0 <= col <= cols - 1 and 0 <= row <= rows - 1):
+            raise InputError(f"Column {col:g}, row {row:g} is outside the image, which is {cols} wide and {rows} high.")
+        return Place(self._slice_at(z_mm), *self._flipped(*((col, row) if self.turn.swap else (row, col))))
+
+    def stored(self, place: Place) -> tuple[int, int, float]:
+        """The column, row and z of `place`, as its file has them."""
+        row, col = map(round, self._flipped(place.row, place.col))
+        return *((row, col) if self.turn.swap else (col, row)), float(self.z_mm[place.slice])
+
+    def _flipped(self, row: float, col: float) -> tuple[float, float]:
+        _, rows, cols = self.hu.shape
+        return rows - 1 - row if self.turn.flip_rows else row, cols - 1 - col if self.turn.flip_cols else col
+
+    def _slice_at(self, z_mm: float | None) -> int:
+        if self.is_picture or (z_mm is None and len(self.hu) == 1):
+            return 0
+        span = f"from {self.z_mm[-1]:g} to {self.z_mm[0]:g} mm"
+        if z_mm is None:
+            raise InputError(f"The scan has {len(self.hu)} slices, so a spot needs its z as well, {span}.")
+        nearest = int(np.abs(self.z_mm - z_mm).argmin())
+        if not abs(self.z_mm[nearest] - z_mm) <= max(self.step_mm, self.thickness_mm or 0):
+            raise InputError(f"There is no slice at z = {z_mm:g} mm. The scan runs {span}.")
+        return nearest
+
+
+class Series(NamedTuple):
+    """Something in an upload that may be a chest CT. Its pixels are decoded only when it is chosen."""
+
+    label: str
+    merit: tuple[float, ...]  # for reading lungs; the highest is tried first
+    load: Callable[[], Volume]
+
+
+def hounsfield(values: Array) -> Array:
+    """Whole numbers, with the padding that scanners put in the corners raised to air."""
+    return np.rint(np.nan_to_num(values, nan=AIR).clip(AIR, DENSEST)).astype(np.int16)
+
+
+def check_size(name: str, slices: int, rows: int, cols: int) -> None:
+    if slices > MOST_SLICES or max(rows, cols) > MOST_SIDE or slices * rows * cols > MOST_VOXELS:
+        raise InputError(
+            f"{name} holds {slices:,} × {rows:,} × {cols:,} pixels. The limits are {MOST_SLICES:,} slices, "
+            f"{MOST_SIDE:,} pixels a side and {MOST_VOXELS:,} in all. Export the chest alone."
+        )
+    if min(rows, cols) < 16:
+        raise InputError(f"{name} is only {cols} × {rows} pixels, too small to show a nodule.")
+
+
+def check_scale(name: str, pixel_mm: Array) -> None:
+    low, high = PIXEL_MM
+    if not np.all((pixel_mm >= low) & (pixel_mm <= high)):
+        raise InputError(f"{name} has pixels of {pixel_mm.max():g} mm. A chest CT's are between {low} and {high:g} mm.")

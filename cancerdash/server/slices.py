@@ -1,0 +1,35 @@
+"""Slices for the viewer, as 16-bit Hounsfield units, so that the browser does the windowing."""
+
+import secrets
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary, WeakValueDictionary
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+if TYPE_CHECKING:
+    from cancerdash.scan.volume import Volume
+
+# Only a visitor's session holds their volume, so its address dies when they leave or open another.
+_volumes: "WeakValueDictionary[str, Volume]" = WeakValueDictionary()
+_tokens: "WeakKeyDictionary[Volume, str]" = WeakKeyDictionary()
+
+
+def address_of(volume: "Volume") -> str:
+    """Relative to the page. The guard lets it work only for the browser that is told it."""
+    token = _tokens.setdefault(volume, secrets.token_hex(32))
+    _volumes[token] = volume
+    return f"slices/{token}"
+
+
+async def _slice(request: Request) -> Response:
+    volume, number = _volumes.get(request.path_params["token"]), request.path_params["number"]
+    if volume is None or number >= len(volume.hu):
+        return Response(status_code=404)
+    # Compressing would take longer than sending, and no-store keeps the scan out of the browser's disk cache.
+    headers = {"Cache-Control": "no-store", "Content-Encoding": "identity"}
+    return Response(volume.hu[number].astype("<i2").tobytes(), headers=headers, media_type="application/octet-stream")
+
+
+SLICES = Route("/slices/{token}/{number:int}", _slice)

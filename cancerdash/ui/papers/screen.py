@@ -1,0 +1,116 @@
+"""The Papers screen's parts: the paper, the switches, and the tables."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from cancerdash.papers.paper import Paper, papers
+from cancerdash.papers.result import Reproduction
+from cancerdash.papers.switches import SWITCHES
+from cancerdash.report import papers as report
+from cancerdash.ui.widgets import elements
+from cancerdash.ui.widgets.elements import plain
+
+FIRST = "breast-taguchi-ann"  # its data ships, so one click checks it
+
+
+def picker() -> Paper:
+    """The paper in the URL, else the one last looked at."""
+    start = st.query_params.get("paper")
+    name = st.pills(
+        "Paper",
+        papers(),
+        default=start if start in papers() else FIRST,
+        required=True,
+        format_func=lambda name: papers()[name].label,
+        label_visibility="collapsed",
+        key="paper",
+        persist_state="session",
+    )
+    st.query_params.paper = name
+    return papers()[name]
+
+
+def about(paper: Paper) -> None:
+    st.markdown(f"**{plain(paper.question)}** {plain(paper.authors)}, [doi:{paper.doi}](https://doi.org/{paper.doi})")
+    with st.container(horizontal=True, gap="xsmall", wrap=False):
+        for number, (title, detail) in enumerate(paper.pipeline, 1):
+            arrow = " :material/arrow_forward:" * (number < len(paper.pipeline))
+            with st.container(border=True, height="stretch", gap=None):
+                st.markdown(f"**{plain(title)}**{arrow}  \n:small[{plain(detail)}]")
+
+
+def findings(paper: Paper, result: Reproduction) -> None:
+    st.subheader(report.answer(result), anchor=False)
+    st.caption(plain(report.how_measured(result)))
+    left, right = st.columns(2, gap="large")
+    with left:
+        on = _switches(paper)
+    with right:
+        _chart(result, on)
+    titles = ["Claims", *["With and without"] * bool(result.ablations), *(grid.title for grid in result.tables)]
+    tabs = iter(st.tabs([*titles, "Our default recipe", "Data and guesses"], key=f"tabs {paper.name}"))
+    with next(tabs):
+        if result.caveats:
+            st.markdown(f":orange[:material/warning:] **As published:** {plain(' '.join(result.caveats))}")
+        _claims(paper, report.claim_tables(result, None if on == paper.stated else on))
+    if result.ablations:
+        with next(tabs):
+            _noted(report.gain_table(result.ablations), "What each step adds", report.GAINS_NOTE)
+    for grid in result.tables:
+        with next(tabs):
+            _noted(report.grid_rows(grid), grid.title, grid.note)
+    with next(tabs):
+        _noted(report.default_table(result), "Our default recipe", report.DEFAULTS_NOTE)
+    with next(tabs):
+        _limits(paper)
+
+
+def unchecked(paper: Paper) -> None:
+    claims, limits = st.tabs(["Claims", "Data and guesses"], key=f"unchecked {paper.name}")
+    with claims:
+        _claims(paper, report.reported_tables(paper))
+    with limits:
+        _limits(paper)
+
+
+def _switches(paper: Paper) -> frozenset[str]:
+    st.markdown("**Ways to flatter a score**")
+    on = set()
+    for name, reading in paper.switches.items():
+        with st.container(gap=None):
+            key = f"switch {paper.name} {name}"
+            if st.toggle(SWITCHES[name].label, reading.stated, key, persist_state="session"):
+                on.add(name)
+            st.caption(f"**{'Stated in the paper' if reading.stated else 'Our hypothesis'}.** {plain(reading.text)}")
+    if caveats := [SWITCHES[name].caveat for name in paper.switches if name in on]:
+        st.warning(f"**A run with these switches yields no model.** {' '.join(caveats)}", icon=":material/warning:")
+    return frozenset(on)
+
+
+def _chart(result: Reproduction, on: frozenset[str]) -> None:
+    moving = {f"{c.model} · {c.table}": c for c in result.claims if c.switched and c.metric == "accuracy"}
+    name = st.selectbox("Claim to chart", moving, label_visibility="collapsed", key=f"claim {result.paper}")
+    st.plotly_chart(report.dots(moving[name], on), config={"staticPlot": True}, alt=name, key="claim")
+    st.caption("Solid lines are 95% intervals. A dotted line is the score of always giving the commonest answer.")
+
+
+def _claims(paper: Paper, tables: Mapping[str, report.Rows]) -> None:
+    st.markdown(plain(paper.review))
+    for title, rows in tables.items():
+        st.markdown(f"**{plain(title)}**")
+        elements.table(rows, title)
+
+
+def _noted(rows: report.Rows, name: str, note: str) -> None:
+    st.markdown(plain(note))
+    elements.table(rows, name)
+
+
+def _limits(paper: Paper) -> None:
+    for title, points in (
+        ("How our run differs", paper.differences),
+        ("Where the text left us to guess", paper.guesses),
+    ):
+        st.markdown("\n".join([f"**{title}**", *(f"- {plain(point)}" for point in points)]))
+    st.caption("Why a protocol gives a higher figure is our inference, and no judgement of the authors.")

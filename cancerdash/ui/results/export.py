@@ -1,0 +1,44 @@
+"""What leaves with the user: the report, the model, the tables, and the means to repeat the study."""
+
+import streamlit as st
+
+from cancerdash.report.text import writeup
+from cancerdash.study.analyses.permutation import permutation_test
+from cancerdash.study.study import Study
+from cancerdash.ui.predict import models
+from cancerdash.ui.results import View, chosen_model
+from cancerdash.ui.widgets import download, elements
+from cancerdash.workspace import analyses
+from cancerdash.workspace.folder import StudyFolder
+
+
+def export(study: Study, stored: StudyFolder) -> None:
+    from cancerdash.report.documents.pages import study_report, study_tables
+
+    test = analyses.read(stored, permutation_test)
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.markdown("**Report**")
+        st.caption("One file that works offline and prints: cohort, methods, scores, figures and TRIPOD+AI.")
+        download.button(
+            "Download the report",
+            "report.html",
+            lambda: study_report(study, None if study.caveats else stored.model(), test),
+            type="primary",
+        )
+        with st.container(horizontal=True):
+            for title, rows in study_tables(study).items():
+                download.table(rows, title, f"{title} (CSV)")
+    if not study.caveats:
+        with right:
+            st.markdown("**Model**")
+            models.offer(models.of_study(stored, chosen_model(study, stored)).model)
+    st.markdown("**Methods**")
+    st.markdown(elements.plain(writeup.methods(study, test)))
+    st.markdown("**Repeat this study**")
+    st.code(writeup.command(study), "bash", wrap_lines=True)
+    st.code(writeup.python(study), "python", wrap_lines=True)
+    download.button("Download the recipe", "recipe.toml", study.recipe.to_toml())
+
+
+VIEWS = [View(90, "Export", export)]

@@ -1,0 +1,37 @@
+"""How well a time to an event was predicted."""
+
+import streamlit as st
+
+from cancerdash.outcomes.survival import TimeToEvent
+from cancerdash.report.charts.survival.held_out import outcome_of
+from cancerdash.report.text import tables
+from cancerdash.study.study import Study
+from cancerdash.ui.recurrence import observed
+from cancerdash.ui.recurrence.study import calibration, over_time
+from cancerdash.ui.results import View, chosen_model
+from cancerdash.ui.widgets import elements
+from cancerdash.workspace.folder import StudyFolder
+
+
+def overview(study: Study, stored: StudyFolder) -> None:
+    over_time(study)
+    elements.table(tables.leaderboard(study), "Leaderboard")
+    label = "See when the events came, and one patient's outlook"
+    st.page_link(
+        "pages/recurrence.py", label=label, icon=":material/timeline:", query_params={"study": stored.path.name}
+    )
+
+
+def risk_groups(study: Study, stored: StudyFolder) -> None:
+    observed.risk_groups(outcome_of(study), study, chosen_model(study, stored))
+
+
+def _suits(study: Study) -> bool:
+    return isinstance(study.cohort.outcome, TimeToEvent)
+
+
+VIEWS = [
+    View(10, "Overview", overview, _suits),
+    View(20, "Risk groups", risk_groups, _suits),
+    View(30, "Calibration", calibration, _suits),
+]
