@@ -14,7 +14,7 @@ from cancerdash.data.cells import COMMA, PLAIN, UNSURE_COMMA, UNSURE_POINT, Cell
 from cancerdash.data.columns import Columns
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.errors import InputError, unknown
-from cancerdash.findings import Finding
+from cancerdash.findings import Finding, Question
 from cancerdash.words import count, quoted
 
 MOSTLY = 0.8  # a column is numeric when this share of its cells are numbers
@@ -34,6 +34,7 @@ class Table:
     columns: Columns
     hints: Roles = field(default_factory=Roles)  # the roles that the format itself declares
     findings: tuple[Finding, ...] = ()
+    questions: tuple[Question, ...] = ()  # what the files leave open; meanwhile the first answer is the one read
     sheets: tuple[str, ...] = ()  # of a workbook, starting with the one that was read
     files: tuple[str, ...] = ()
     layout: Layout = field(default_factory=Layout)
