@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from datetime import date
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,7 @@ MOST_SLICES, MOST_VOXELS, MOST_SIDE = 3000, 1_000_000_000, 4096
 PIXEL_MM = (0.05, 3.0)
 NOT_AXIAL = "is not axial but {plane}. The model knows only axial slices: open the axial series."
 SIDES_UNKNOWN = "The file does not say how the patient lay, so left and right are not marked."
+SUPINE = np.eye(4)[[2, 1, 0, 3]]  # the pose of level slices whose first pixel is at x = y = 0
 
 
 class Turn(NamedTuple):
@@ -36,6 +38,10 @@ class Turn(NamedTuple):
         turned = slices.swapaxes(1, 2) if self.swap else slices
         return turned[:, :: -1 if self.flip_rows else 1, :: -1 if self.flip_cols else 1]
 
+    def undone(self, slices: Array) -> Array:
+        flipped = self._replace(swap=False).applied(slices)
+        return flipped.swapaxes(1, 2) if self.swap else flipped
+
 
 class Place(NamedTuple):
     """A point of a Volume's `hu`."""
@@ -45,15 +51,33 @@ class Place(NamedTuple):
     col: float
 
 
+class StoredPlace(NamedTuple):
+    """A point as its file has it, and as users name it: a pixel of the stored array, and its slice's position."""
+
+    col: float
+    row: float
+    z_mm: float
+
+
 @dataclass(eq=False)
 class Volume:
+    """Axial slices in Hounsfield units, and where they lie in the patient.
+
+    Patient coordinates are DICOM's, in mm: x to the patient's left, y to their back and z to their head. Slices may
+    be unevenly spaced, so `affine` starts from a slice's `z_mm` and not from its number.
+    """
+
     hu: Array  # int16 (slices, rows, cols), turned, from head to feet
     pixel_mm: Array  # between rows, and between columns
-    z_mm: Array
+    z_mm: Array  # of each slice
     thickness_mm: float | None = None
     turn: Turn = field(default_factory=Turn)
     cautions: tuple[str, ...] = ()
     is_picture: bool = False
+    pose: Array = field(default_factory=SUPINE.copy)  # (4, 4): from (z_mm, mm down, mm across, 1) to (x, y, z, 1)
+    patient: str = field(default="", repr=False)  # a digest of their identifiers, where the files have any
+    taken: date | None = field(default=None, repr=False)
+    headers: tuple[Any, ...] = field(default=(), repr=False)  # each slice's DICOM dataset, for a SEG to refer to
     _lungs: dict[int, Lungs] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -63,6 +87,23 @@ class Volume:
     @property
     def step_mm(self) -> float:
         return float(np.median(-np.diff(self.z_mm))) if len(self.hu) > 1 else self.thickness_mm or 1.0
+
+    @property
+    def affine(self) -> Array:
+        """(4, 4): from (z_mm, row, col, 1) to patient coordinates (x, y, z, 1)."""
+        return self.pose @ np.diag([1, *self.pixel_mm, 1])
+
+    def to_patient(self, places: Place | Array) -> Array:
+        """Patient coordinates (…, 3) of places (…, 3). A slice number may be a fraction, or beyond the scan."""
+        points = np.array(places, float)
+        points[..., 0] = -_extended(points[..., 0], np.arange(len(self.hu)), -self.z_mm, self.step_mm)
+        return points @ self.affine[:3, :3].T + self.affine[:3, 3]
+
+    def from_patient(self, points: Array) -> Array:
+        """The inverse of `to_patient`: (slice, row, col), in fractions, of points (…, 3)."""
+        places = (points - self.affine[:3, 3]) @ np.linalg.inv(self.affine[:3, :3]).T
+        places[..., 0] = _extended(-places[..., 0], -self.z_mm, np.arange(len(self.hu)), 1 / self.step_mm)
+        return places
 
     def slices_in(self, mm: float) -> int:
         """At least one."""
@@ -84,10 +125,11 @@ class Volume:
             raise InputError(f"Column {col:g}, row {row:g} is outside the image, which is {cols} wide and {rows} high.")
         return Place(self._slice_at(z_mm), *self._flipped(*((col, row) if self.turn.swap else (row, col))))
 
-    def stored(self, place: Place) -> tuple[int, int, float]:
-        """The column, row and z of `place`, as its file has them."""
+    def stored(self, place: Place) -> StoredPlace:
         row, col = map(round, self._flipped(place.row, place.col))
-        return *((row, col) if self.turn.swap else (col, row)), float(self.z_mm[place.slice])
+        if self.turn.swap:
+            row, col = col, row
+        return StoredPlace(col=col, row=row, z_mm=float(self.z_mm[place.slice]))
 
     def _flipped(self, row: float, col: float) -> tuple[float, float]:
         _, rows, cols = self.hu.shape
@@ -111,6 +153,11 @@ class Series(NamedTuple):
     label: str
     merit: tuple[float, ...]  # for reading lungs; the highest is tried first
     load: Callable[[], Volume]
+
+
+def _extended(at: Array, known: Array, values: Array, slope: float) -> Array:
+    """Linear interpolation that goes on beyond its ends."""
+    return np.interp(at, known, values) + slope * (at - np.clip(at, known[0], known[-1]))
 
 
 def hounsfield(values: Array) -> Array:
