@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+from cancerdash.scan.mask import Mask
 from cancerdash.scan.outline import Outline
 from cancerdash.scan.volume import Place, Volume
 
 MODEL_VERSION = "2"
 MASS_MM, SMALLEST_MM = 30, 3
+LEAST_CONFIDENCE = 0.5  # below this, a suggestion is doubtful
 
 _NOT_EXCLUDED = "This does not exclude a lesion: if you see one, measure it by hand."
 OUTSIDE = f"This spot is outside the lungs. {_NOT_EXCLUDED}"
@@ -34,6 +36,11 @@ class Spot:
     type: str | None = None
     spiculated: bool | None = None
     calcified: bool | None = None
+    mask: Mask | None = None  # the outline in 3D, which a single slice or a picture does not have
+    volume_mm3: float | None = None
+    solid_mm: float | None = None  # the long diameter of the solid part; 0 for ground glass
+    side: str | None = None  # the patient's "left" or "right"
+    confidence: float | None = None  # that a suggestion is a lesion at all; a clicked spot has none
     clicked: Place | None = None  # where that is in another slice than `place`
     beside_mass: bool = False
     refused: str = ""
@@ -49,8 +56,13 @@ class Spot:
         return self.diameter_mm > MASS_MM
 
     @property
+    def is_doubtful(self) -> bool:
+        return self.confidence is not None and self.confidence < LEAST_CONFIDENCE
+
+    @property
     def suspicion(self) -> float | None:
-        return None if self.is_mass else self.score
+        """The score presumes a nodule, so a doubtful mark shows none until it is accepted."""
+        return None if self.is_mass or self.is_doubtful else self.score
 
     @property
     def cautions(self) -> list[str]:
@@ -69,6 +81,8 @@ class Spot:
     @property
     def headline(self) -> str:
         size = f"{self.diameter_mm:.0f} mm" if self.diameter_mm >= 10 else f"{self.diameter_mm:.1f} mm"
+        if self.is_doubtful:
+            return f"Doubtful mark, {size}: may be a vessel or a scar"
         if self.is_mass:
             return f"Mass of about {size}: needs work-up"
         if self.suspicion is not None:
@@ -80,8 +94,9 @@ class Spot:
         if self.refused:
             return where | {"refused": self.refused}
         names = ("suspicion", "diameter_mm", "long_mm", "short_mm", "type", "spiculated", "calcified", "cautions")
+        sizes = ("volume_mm3", "solid_mm", "side", "confidence")
         found = {"mass": self.is_mass, "assessed_z_mm": volume.stored(self.place)[2]}
-        return where | found | {name: getattr(self, name) for name in names}
+        return where | found | {name: getattr(self, name) for name in (*names, *sizes)}
 
 
 def percent(probability: float) -> str:
