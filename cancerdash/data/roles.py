@@ -4,30 +4,53 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
+from cancerdash.findings import Answer
 
-class Layout(BaseModel, frozen=True, extra="forbid"):
+Unit = Literal["days", "months", "years"]
+DateOrder = Literal["day-first", "month-first"]
+
+
+class Options(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):
+    def changed(self, **fields: Any) -> Self:
+        return self.model_copy(update=fields)
+
+    def answered(self, answer: Answer) -> Self:
+        """With those of the answer's options that are its own fields."""
+        own = {name: value for name, value in answer.options.items() if name in type(self).model_fields}
+        return self.model_validate(self.model_dump() | own)
+
+
+class Layout(Options, frozen=True):
     """How to read the file."""
 
     sheet: str | None = None
     decimal: Literal[".", ","] | None = None
     genes_in: Literal["rows", "columns"] | None = None
+    categorical: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()  # codes for a gap, each as COLUMN=VALUE
+    annotation: str | None = None  # a file that maps probes to genes
+    class_level: int | None = None  # for images, the level of folders that holds the classes
 
 
-class Roles(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):
-    """What its columns are for."""
+class Roles(Options, frozen=True):
+    """What its rows and columns are for."""
 
     target: str | None = None
-    positive: str | None = None  # the disease or event; among many classes, it is set against the rest
+    positive: str | None = None  # the disease or event; several values, with commas between them, count as one
     patient: str | None = None  # "" for none
     time: str | None = None
+    start: str | None = None  # in place of a time: follow-up runs from this date
+    end: tuple[str, ...] = ()  # to a row's earliest of these
+    date_order: DateOrder | None = None
     event: str | None = None
-    competing: str | None = None  # an event that rules the other out, such as death before recurrence
-    unit: Literal["days", "months", "years"] | None = None
+    endpoint: str | None = None  # the event in words, to follow "the chance of"
+    competing: str | None = None  # an event that rules the other out, such as death before recurrence; "" for none
+    unit: Unit | None = None
+    where: tuple[str, ...] = ()  # conditions that a row must meet, such as `stage=I,II` or `age>=50`
+    features: tuple[str, ...] = ()  # the only columns to learn from
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()  # features, whatever the findings say of them
     merge: dict[str, str] = {}  # a class's new name; classes with the same one are merged
     omit: tuple[str, ...] = ()  # classes whose rows are left out
     split_copies: bool = False  # let copies fall on both sides of a split
-
-    def changed(self, **fields: Any) -> Self:
-        return self.model_copy(update=fields)

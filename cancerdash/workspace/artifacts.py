@@ -4,22 +4,29 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from cancerdash.arrays import Array
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.columns import Columns
-from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.splits import Split
+from cancerdash.data.table import Table
 from cancerdash.errors import InputError
-from cancerdash.findings import Finding
 from cancerdash.outcomes.base import Outcome
 from cancerdash.study.stages import Stage, digest
 from cancerdash.workspace.files import reading, writing
+
+# The fields of a cohort that are stored as JSON. One that an older study lacks keeps its default.
+_PLAIN_FIELDS = {
+    field.name: TypeAdapter[Any](field.type)
+    for field in fields(Cohort)
+    if field.name not in ("name", "values", "columns", "outcome", "groups", "annotations", "protected_groups")
+}
 
 
 @dataclass(frozen=True)
@@ -47,34 +54,41 @@ class ArtifactStore:
     def save_cohort(self, cohort: Cohort) -> str:
         record = {
             "name": cohort.name,
-            "columns": cohort.columns.names,
-            "levels": dict(cohort.columns.levels),
+            **_columns_to_data(cohort.columns),
             "outcome": cohort.outcome.to_data(),
-            "findings": [finding.model_dump() for finding in cohort.findings],
-            "ids": cohort.ids,
-            "files": cohort.files,
-            "roles": cohort.roles.model_dump(),
-            "layout": cohort.layout.model_dump(),
+            **{
+                name: adapter.dump_python(getattr(cohort, name), mode="json") for name, adapter in _PLAIN_FIELDS.items()
+            },
         }
+        arrays = {"y": cohort.outcome.y, "groups": cohort.groups}
+        if cohort.annotations is not None:
+            record["annotations"] = _columns_to_data(cohort.annotations.columns)
+            arrays["annotations"] = cohort.annotations.values
+        if cohort.protected_groups is not None:
+            arrays["protected_groups"] = cohort.protected_groups
         with writing(self.path / f"{cohort.fingerprint}.npy") as file:
             np.save(file, cohort.values, allow_pickle=False)
-        self._write(cohort.fingerprint, json.dumps(record), {"y": cohort.outcome.y, "groups": cohort.groups})
+        self._write(cohort.fingerprint, json.dumps(record), arrays)
         return cohort.fingerprint
 
     def cohort(self, key: str) -> Cohort:
         with reading("The study's data"):
             record, arrays = self._read(key)
+            plain = {
+                name: adapter.validate_python(record[name]) for name, adapter in _PLAIN_FIELDS.items() if name in record
+            }
+            if "annotations" in record:
+                plain["annotations"] = Table(
+                    record["name"], arrays["annotations"], _columns_from(record["annotations"])
+                )
             cohort = Cohort(
                 record["name"],
                 np.asarray(np.load(self.path / f"{key}.npy", mmap_mode="r")),
-                Columns(tuple(record["columns"]), {name: tuple(each) for name, each in record["levels"].items()}),
+                _columns_from(record),
                 Outcome.from_data(record["outcome"], arrays["y"]),
                 arrays["groups"],
-                tuple(Finding(**finding) for finding in record["findings"]),
-                tuple(record["ids"]),
-                tuple(record["files"]),
-                Roles(**record["roles"]),
-                Layout(**record["layout"]),
+                protected_groups=arrays.get("protected_groups"),
+                **plain,
             )
             if cohort.fingerprint != key:  # the array has no checksum of its own
                 raise ValueError(key)
@@ -108,3 +122,23 @@ class ArtifactStore:
         with np.load(self.path / f"{key}.npz") as stored:
             arrays = dict(stored)
         return json.loads(arrays.pop("record").tobytes()), arrays
+
+
+def _columns_to_data(columns: Columns) -> dict[str, Any]:
+    return {
+        "columns": columns.names,
+        "levels": dict(columns.levels),
+        "clinical": sorted(columns.clinical),
+        "forced": sorted(columns.forced),
+        "counts": columns.counts,
+    }
+
+
+def _columns_from(record: dict[str, Any]) -> Columns:
+    return Columns(
+        tuple(record["columns"]),
+        {name: tuple(levels) for name, levels in record["levels"].items()},
+        frozenset(record.get("clinical", ())),
+        frozenset(record.get("forced", ())),
+        record.get("counts", False),
+    )

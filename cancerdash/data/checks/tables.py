@@ -69,6 +69,8 @@ def cohort_of(table: Table, roles: Roles) -> tuple[Cohort, Roles]:
         *outcome.findings(groups),
     ]
     id_column = next((name for name, what in found.items() if what in ("an id", "a serial number")), None)
+    private = {*positions, *(table.columns.position[name] for name, what in found.items() if what != "a date")}
+    noted = [position for position in range(len(table.columns)) if position not in private][:200]
     cohort = Cohort(
         table.name,
         values if values.size <= FLOAT64_CELLS else values.astype(np.float32),
@@ -80,6 +82,8 @@ def cohort_of(table: Table, roles: Roles) -> tuple[Cohort, Roles]:
         table.files,
         roles,
         table.layout,
+        questions=getattr(table, "questions", ()),
+        annotations=Table(table.name, table.values[:, noted], table.columns.take(noted)),
     )
     return cohort, roles
 
