@@ -5,6 +5,14 @@ from typing import Any
 from pydantic import BaseModel
 
 
+class Answer(BaseModel, frozen=True):
+    """One reading that a question, or a finding's undo, offers."""
+
+    label: str
+    evidence: str = ""
+    options: dict[str, Any]  # the fields of `Roles` or `Layout` that give this reading
+
+
 class Finding(BaseModel, frozen=True):
     """Something in the data that could mislead: what it is, why it matters and what was done."""
 
@@ -13,14 +21,7 @@ class Finding(BaseModel, frozen=True):
     columns: tuple[str, ...] = ()
     rows: tuple[int, ...] = ()  # counted from 1, among the data rows of the file
     caution: bool = False  # it still bears on the result, so it is shown beside the score
-
-
-class Answer(BaseModel, frozen=True):
-    """One reading that a question offers."""
-
-    label: str
-    evidence: str = ""
-    options: dict[str, Any]  # the fields of `Roles` or `Layout` that give this reading
+    undo: Answer | None = None  # the options that reverse what was done
 
 
 class Question(BaseModel, frozen=True):

@@ -30,6 +30,11 @@ def add_data(parser: ArgumentParser) -> None:
     _add_list(group, "--missing", "COL=VALUE", "a code that stands for a gap, such as age=999")
     group.add_argument("--annotation", metavar="FILE", help="a table that maps probes to genes")
     group.add_argument("--class-level", type=int, metavar="N", help="the level of folders that holds images' classes")
+    _add_list(group, "--shared-with", "FILE", "keep only the genes that this second cohort also has")
+    group.add_argument(
+        "--label-order", choices=["first-seen", "numbered"], help="how a CLS file's names go with labels"
+    )
+    group.add_argument("--strand", choices=["none", "forward", "reverse"], help="which of STAR's counts to read")
 
 
 def add_roles(parser: ArgumentParser) -> None:

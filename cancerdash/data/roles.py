@@ -1,5 +1,6 @@
 """What the user says about a file. Whatever is left unsaid is inferred."""
 
+from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel
@@ -15,9 +16,12 @@ class Options(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True
         return self.model_copy(update=fields)
 
     def answered(self, answer: Answer) -> Self:
-        """With those of the answer's options that are its own fields."""
-        own = {name: value for name, value in answer.options.items() if name in type(self).model_fields}
-        return self.model_validate(self.model_dump() | own)
+        """With those of the answer's options that are its own fields. A list is added to, and not replaced."""
+        fields = self.model_dump()
+        for name in answer.options.keys() & fields:
+            old, new = fields[name], answer.options[name]
+            fields[name] = tuple(dict.fromkeys([*old, *new])) if isinstance(old, tuple) else new
+        return self.model_validate(fields)
 
 
 class Layout(Options, frozen=True):
@@ -31,6 +35,9 @@ class Layout(Options, frozen=True):
     missing: tuple[str, ...] = ()  # codes for a gap, each as COLUMN=VALUE
     annotation: str | None = None  # a file that maps probes to genes
     class_level: int | None = None  # for images, the level of folders that holds the classes
+    shared_with: tuple[str, ...] = ()  # a second cohort's files; only the genes that they also have are kept
+    label_order: Literal["first-seen", "numbered"] | None = None  # how a CLS file's names go with its labels
+    strand: Literal["none", "forward", "reverse"] | None = None  # which of STAR's columns of counts to read
 
 
 class Roles(Options, frozen=True):
@@ -54,3 +61,19 @@ class Roles(Options, frozen=True):
     merge: dict[str, str] = {}  # a class's new name; classes with the same one are merged
     omit: tuple[str, ...] = ()  # classes whose rows are left out
     split_copies: bool = False  # let copies fall on both sides of a split
+
+
+def flags(options: Mapping[str, Any]) -> list[str]:
+    """Fields of `Roles` and `Layout` as the words of a command, not yet quoted for a shell."""
+    words = []
+    for name, value in options.items():
+        flag = f"--{name.replace('_', '-')}"
+        if value is True:
+            words.append(flag)
+        elif isinstance(value, dict):
+            words += [f"{flag}={old}={new}" for old, new in value.items()]
+        elif isinstance(value, tuple | list):
+            words += [f"{flag}={each}" for each in value]
+        elif value is not None:
+            words.append(f"{flag}={value}")
+    return words
