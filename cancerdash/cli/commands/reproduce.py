@@ -40,11 +40,12 @@ def run(args: Namespace) -> None:
 
 
 def _print(paper: "Paper", result: "Reproduction") -> None:
-    from cancerdash.report import papers
+    from cancerdash.report.text import papers
 
     output.print_paragraph(f"{paper.authors}, doi:{paper.doi}. {paper.question}")
     _section(papers.answer(result), [papers.how_measured(result), paper.review])
-    _section("What can flatter the scores as published" * bool(result.caveats), result.caveats)
+    if result.caveats:
+        _section("What can flatter the scores as published", result.caveats)
     tables = papers.claim_tables(result) | {"The headline under each switch": papers.switch_table(paper, result)}
     tables[papers.GAINS_NOTE] = papers.gain_table(result.ablations)
     tables |= {f"{grid.title}. {grid.note}": papers.grid_rows(grid) for grid in result.tables}
@@ -59,7 +60,6 @@ def _print(paper: "Paper", result: "Reproduction") -> None:
 
 
 def _section(title: str, points: Iterable[str]) -> None:
-    if title:
-        output.print_line(f"\n{title}")
+    output.print_line(f"\n{title}")
     for point in points:
         output.print_paragraph(point, "- ")

@@ -1,6 +1,6 @@
 """Charts of how well classes were told apart. Each row counts once, by its first held-out prediction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,12 @@ from scipy.special import betaincinv
 from cancerdash.arrays import Array
 from cancerdash.metrics.calibration import reliability
 from cancerdash.metrics.classification import confusion, cut_counts
-from cancerdash.report.charts.style import SHADES, Pen, figure, guide, named_axis, text
+from cancerdash.outcomes.classes import Classes
+from cancerdash.report.charts.style import SHADES, Chart, Pen, colour, figure, guide, named_axis, text
 
 MOST_POINTS = 1_000
 UNIT = {"range": [-0.01, 1.01], "tickformat": ".0%", "zeroline": False}
-INSIDE = {"orientation": "v", "xanchor": "right", "x": 0.99, "yanchor": "bottom", "y": 0.02}
+INSIDE = {"orientation": "v", "xanchor": "right", "x": 0.99, "yref": "paper", "yanchor": "bottom", "y": 0.02}
 
 
 class Line(NamedTuple):
@@ -26,22 +27,47 @@ class Line(NamedTuple):
     probability: Array
 
 
-def roc(lines: Sequence[Line]) -> go.Figure:
+def lines_of(outcome: Classes, predictions: Array, name: str, pen: Pen) -> list[Line]:
+    """Of two classes, one line under the model's name. Of more, a line for each class against the rest."""
+    probability = predictions["probability"]
+    if len(outcome.labels) == 2:
+        return [Line(name, pen, outcome.y == 1, probability[:, 1])]
+    return [
+        Line(outcome.labels[number], Pen(colour(number)), outcome.y == number, probability[:, number])
+        for number in np.flatnonzero(outcome.sizes)
+    ]
+
+
+def usual_charts(outcome: Classes, predictions: Array, name: str, pen: Pen) -> Iterator[Chart]:
+    lines = lines_of(outcome, predictions, name, pen)
+    yield roc(lines, outcome.labels)
+    yield calibration(lines)
+    yield confusion_matrix(outcome.y, predictions["called"], outcome.labels)
+
+
+def roc(lines: Sequence[Line], labels: Sequence[str]) -> Chart:
     traces = [guide([0, 1], [0, 1], "Guessing")]
     for line in lines:
         found, false = cut_counts(line.positive, line.probability)
         traces.append(_curve(line, np.r_[0, false / max(false[-1], 1)], np.r_[0, found / max(found[-1], 1)]))
-    return figure(traces, "False-positive rate (1 − specificity)", "Sensitivity", xaxis=UNIT, yaxis=UNIT, legend=INSIDE)
+    drawn = figure(
+        traces, "False-positive rate (1 − specificity)", "Sensitivity", xaxis=UNIT, yaxis=UNIT, legend=INSIDE
+    )
+    subject = f"“{labels[1]}”" if len(labels) == 2 else "each class against the rest"
+    note = "The nearer the top left corner, the better. The dotted line is guessing."
+    return Chart(drawn, f"ROC curve for {subject}", note)
 
 
-def precision_recall(lines: Sequence[Line]) -> go.Figure:
+def precision_recall(lines: Sequence[Line]) -> Chart:
     shares = {float(line.positive.mean()) for line in lines}
     traces = [guide([0, 1], [share, share], "Guessing") for share in shares if len(shares) == 1]
     for line in lines:
         found, false = cut_counts(line.positive, line.probability)
         precision = found / (found + false)
         traces.append(_curve(line, np.r_[0, found / max(found[-1], 1)], np.r_[precision[0], precision], "vh"))
-    return figure(traces, "Recall (sensitivity)", "Precision", xaxis=UNIT, yaxis=UNIT, showlegend=False)
+    drawn = figure(traces, "Recall (sensitivity)", "Precision", xaxis=UNIT, yaxis=UNIT, showlegend=False)
+    note = "How many of those called positive truly are, as more and more are found."
+    return Chart(drawn, "Precision against recall", note)
 
 
 def _curve(line: Line, x: Array, y: Array, shape: str = "linear") -> go.Scatter:
@@ -56,7 +82,7 @@ def _curve(line: Line, x: Array, y: Array, shape: str = "linear") -> go.Scatter:
     )
 
 
-def calibration(lines: Sequence[Line]) -> go.Figure:
+def calibration(lines: Sequence[Line]) -> Chart:
     traces = [guide([0, 1], [0, 1], "Perfect")]
     for line in lines:
         predicted, observed, rows = reliability(line.positive, line.probability)
@@ -75,11 +101,14 @@ def calibration(lines: Sequence[Line]) -> go.Figure:
                 hovertemplate="%{customdata} rows: predicted %{x:.0%}, observed %{y:.0%}",
             )
         )
-    return figure(traces, "Predicted probability", "Observed share", xaxis=UNIT, yaxis=UNIT, showlegend=len(lines) > 1)
+    drawn = figure(traces, "Predicted probability", "Observed share", xaxis=UNIT, yaxis=UNIT, showlegend=len(lines) > 1)
+    note = "On the dotted line, a probability of 70% comes true for 70% of the rows that get it."
+    return Chart(drawn, "Calibration", note)
 
 
-def confusion_matrix(truth: Array, called: Array, labels: Sequence[str]) -> go.Figure:
-    return count_matrix(confusion(truth, called, len(labels)), labels, labels, "Predicted class")
+def confusion_matrix(truth: Array, called: Array, labels: Sequence[str]) -> Chart:
+    drawn = count_matrix(confusion(truth, called, len(labels)), labels, labels, "Predicted class")
+    return Chart(drawn, "Confusion matrix", "Each count is shaded by its share of the true class.")
 
 
 def count_matrix(counts: Array, rows: Sequence[str], columns: Sequence[str], across: str) -> go.Figure:

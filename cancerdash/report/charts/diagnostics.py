@@ -1,4 +1,4 @@
-"""One chart for each shape of working, and for progress. Nothing here names a method."""
+"""One chart for each shape of diagnostic, and for progress. Nothing here names a method."""
 
 import itertools
 from collections import defaultdict
@@ -10,10 +10,21 @@ import plotly.graph_objects as go
 
 from cancerdash.methods.diagnostics import Curves, Node, Ranking, Tree
 from cancerdash.progress import Event
-from cancerdash.report.charts.style import ACCENT, GREY, Pen, colour, figure, named_axis, see_through, text
+from cancerdash.report.charts.style import ACCENT, GREY, Chart, Pen, colour, figure, named_axis, see_through, text
 from cancerdash.words import count
 
 ROW_HEIGHT, LEAF_HEIGHT = 22, 50
+
+
+def chart_of(shown: Curves | Ranking | Tree) -> Chart:
+    match shown:
+        case Curves():
+            drawn = curves(shown)
+        case Ranking():
+            drawn = ranking(shown)
+        case Tree():
+            drawn = tree(shown)
+    return Chart(drawn, shown.title, shown.note)
 
 
 def curves(shown: Curves) -> go.Figure:
@@ -87,6 +98,12 @@ def progress(events: Iterable[Event], pens: Mapping[str, Pen] | None = None) -> 
         )
         for (source, quantity, per), lines in charts.items()
     }
+
+
+def searches(events: Iterable[Event]) -> list[Chart]:
+    """The progress of a finished study."""
+    note = "The line is the mean over the folds, and the band their range. It comes from training rows only."
+    return [Chart(drawn, title, note) for title, drawn in progress(events).items()]
 
 
 def _lines(lines: dict[str, dict[float, list[float]]], quantity: str, per: str, pens: Mapping[str, Pen]) -> go.Figure:

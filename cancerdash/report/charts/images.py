@@ -10,6 +10,7 @@ from PIL import Image
 from cancerdash.arrays import Array
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.images.pictures import as_picture
+from cancerdash.model.predict import Prediction
 from cancerdash.study.analyses.compare import paired_difference
 from cancerdash.study.study import Study
 
@@ -39,6 +40,12 @@ def overlay(image: Array, heat: Array) -> bytes:
 def inline(picture: bytes) -> str:
     """A PNG as an address that holds it, so that no patient's image is served from an address of its own."""
     return f"data:image/png;base64,{base64.b64encode(picture).decode()}"
+
+
+def explained_picture(prediction: Prediction) -> str:
+    """The image as the model got it, under its Grad-CAM where there is one, as an address that holds it."""
+    image, heat = prediction.batch.rows.values[prediction.row], prediction.heat
+    return inline(png(image) if heat is None else overlay(image, heat))
 
 
 def spread_over(rows: Array, most: int) -> Array:

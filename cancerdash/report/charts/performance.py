@@ -1,7 +1,6 @@
 """The usual charts of predictions for rows whose outcome is known, for a report and for an outside cohort."""
 
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 import plotly.graph_objects as go
@@ -9,51 +8,35 @@ import plotly.graph_objects as go
 from cancerdash.arrays import Array
 from cancerdash.metrics.usefulness import net_benefit
 from cancerdash.outcomes.base import Outcome
-from cancerdash.outcomes.classes import Classes
 from cancerdash.outcomes.survival import TimeToEvent
 from cancerdash.report.charts import classes
-from cancerdash.report.charts.style import ACCENT, GREY, Pen, colour, figure, text
+from cancerdash.report.charts.style import ACCENT, GREY, Chart, Pen, figure, text
 from cancerdash.report.charts.survival import observed
 from cancerdash.report.charts.survival.held_out import calibration
 from cancerdash.study.analyses.permutation import PermutationTest
 from cancerdash.study.intervals import HeldOut
 
 THRESHOLDS = np.arange(1, 96) / 100
-ON_THE_LINE = "On the dotted line, a probability comes true as often as it says."
-
-
-class Chart(NamedTuple):
-    figure: go.Figure
-    title: str
-    note: str = ""
 
 
 def usual_charts(outcome: Outcome, held_out: HeldOut, name: str) -> Iterator[Chart]:
-    own = outcome.take(held_out.rows)
-    if isinstance(own, Classes):
-        yield from _of_classes(own, held_out.predictions)
-    else:
-        yield from _of_follow_up(own, held_out.predictions)
+    """Discrimination, calibration and usefulness of one model's predictions."""
+    pen = Pen(ACCENT)
+    of_kind: dict[str, Callable[..., Iterator[Chart]]] = {
+        "classes": classes.usual_charts,
+        "time-to-event": _of_follow_up,
+    }
+    yield from of_kind[outcome.kind](outcome.take(held_out.rows), held_out.predictions, name, pen)
     if len(outcome.estimand.labels) == 2:
-        yield decision_curve(outcome, {name: held_out}, {name: Pen(ACCENT)})
+        yield decision_curve(outcome, {name: held_out}, {name: pen})
 
 
-def _of_classes(outcome: Classes, predictions: Array) -> Iterator[Chart]:
-    labels, probability = outcome.labels, predictions["probability"]
-    shown = [each for each in range(len(labels) == 2, len(labels)) if outcome.sizes[each]]
-    lines = [classes.Line(labels[c], Pen(colour(c)), outcome.y == c, probability[:, c]) for c in shown]
-    yield Chart(classes.roc(lines), "ROC curve", "The nearer the top left corner, the better.")
-    yield Chart(classes.calibration(lines), "Calibration", ON_THE_LINE)
-    yield Chart(classes.confusion_matrix(outcome.y, predictions["called"], labels), "Confusion matrix")
-
-
-def _of_follow_up(outcome: Outcome, predictions: Array) -> Iterator[Chart]:
-    assert isinstance(outcome, TimeToEvent)
+def _of_follow_up(outcome: TimeToEvent, predictions: Array, name: str, pen: Pen) -> Iterator[Chart]:
     groups = observed.by_risk(np.arange(len(predictions)), predictions["risk"])
     note = f"Patients are split into thirds by predicted risk. {observed.log_rank_sentence(outcome, groups)}"
     yield Chart(observed.curves(outcome, groups), observed.curves_title(outcome), note)
-    figure = calibration(outcome, predictions, outcome.estimand.position, Pen(ACCENT))
-    yield Chart(figure, "Calibration", ON_THE_LINE)
+    drawn = calibration(outcome, predictions, outcome.estimand.position, pen)
+    yield Chart(drawn, "Calibration", "On the dotted line, a probability comes true as often as it says.")
 
 
 def decision_curve(outcome: Outcome, models: Mapping[str, HeldOut], pens: Mapping[str, Pen]) -> Chart:

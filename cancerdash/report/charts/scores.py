@@ -1,15 +1,17 @@
 """Charts of a study's scores, whatever its outcome."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import plotly.graph_objects as go
 
-from cancerdash.report.charts.style import GREY, figure, pens, text
+from cancerdash.methods.diagnostics import Ranking
+from cancerdash.report.charts.diagnostics import ranking
+from cancerdash.report.charts.style import GREY, Chart, figure, pens, text
 from cancerdash.study.study import Study
 
 
-def grouped_bars(study: Study, metrics: Sequence[str]) -> go.Figure:
-    """Held-out scores as bars with their intervals, and training scores as open diamonds."""
+def grouped_bars(study: Study, metrics: Sequence[str], title: str = "Held-out and training scores") -> Chart:
     labels = [study.cohort.outcome.metrics[metric].label for metric in metrics]
     traces = []
     for name, pen in pens(study.recipe.contenders).items():
@@ -40,4 +42,17 @@ def grouped_bars(study: Study, metrics: Sequence[str]) -> go.Figure:
                 **together,
             ),
         ]
-    return figure(traces, y="Score", barmode="group", scattermode="group", height=400)
+    note = "Bars are held-out scores with 95% intervals. A training score, as a diamond, far above one is overfitting."
+    return Chart(figure(traces, y="Score", barmode="group", scattermode="group", height=400), title, note)
+
+
+def kept_features(study: Study, name: str, most: int) -> Chart:
+    shares = dict(islice(study.chosen(name).items(), most))
+    kept = Ranking(
+        title="The features kept most often",
+        note="One that is kept in few folds may be there by chance.",
+        x_label="Share of folds",
+        names=[*shares],
+        values=[*shares.values()],
+    )
+    return Chart(ranking(kept, ".0%"), kept.title, kept.note)

@@ -31,6 +31,14 @@ TEMPLATE = go.layout.Template(
 )
 
 
+class Chart(NamedTuple):
+    """A figure with its heading and a line on how to read it. Screens and the report draw the same ones."""
+
+    figure: go.Figure
+    title: str
+    note: str = ""
+
+
 class Pen(NamedTuple):
     color: str
     dash: str = "solid"
@@ -70,7 +78,8 @@ def figure(traces: Sequence[Any], x: str = "", y: str = "", height: int = 360, *
             "template": TEMPLATE,
             "height": height,
             "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
-            "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+            # Underneath, since the toolbar takes the top.
+            "legend": {"orientation": "h", "x": 0, "yref": "container", "y": 0, "yanchor": "bottom"},
             "xaxis": {"title": {"text": text(x)}},
             "yaxis": {"title": {"text": text(y)}},
         },

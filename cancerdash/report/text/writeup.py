@@ -10,20 +10,20 @@ from cancerdash import __version__
 from cancerdash.arrays import Array
 from cancerdash.data.cohort import Cohort
 from cancerdash.methods.catalogue import Step
-from cancerdash.outcomes.classes import Classes
+from cancerdash.report.text.outcomes import wording_of
 from cancerdash.report.text.sentences import about_cohort
 from cancerdash.report.text.tables import Rows
 from cancerdash.study.analyses.permutation import PermutationTest
 from cancerdash.study.study import Study
 from cancerdash.words import count, listing, quoted
 
-MOST_COLUMNS, MOST_LEVELS, MOST_CLASSES = 40, 8, 5
+MOST_COLUMNS, MOST_LEVELS = 40, 8
 
 
 def cohort_table(study: Study) -> Rows:
     """Each column by outcome. Of many columns, those that were selected most often."""
     cohort = study.cohort
-    sides = {"All": np.ones(len(cohort), bool)} | _by_outcome(cohort)
+    sides = {"All": np.ones(len(cohort), bool)} | wording_of(cohort.outcome).groups()
     rows = [{"Characteristic": "Rows"} | {side: f"{own.sum():,}" for side, own in sides.items()} | {"Missing": ""}]
     names = cohort.columns.names
     if len(names) > MOST_COLUMNS:
@@ -36,14 +36,6 @@ def cohort_table(study: Study) -> Rows:
             cells = {side: _summary(values[own & known], code) for side, own in sides.items()}
             rows.append({"Characteristic": title} | cells | {"Missing": f"{(~known).sum():,}"})
     return rows
-
-
-def _by_outcome(cohort: Cohort) -> dict[str, Array]:
-    outcome = cohort.outcome
-    if isinstance(outcome, Classes):
-        labels = outcome.labels if len(outcome.labels) <= MOST_CLASSES else ()
-        return {f"“{label}”": outcome.y == each for each, label in enumerate(labels)}
-    return {"No event seen": ~outcome.y["event"], "Event": outcome.y["event"]}
 
 
 def _lines(name: str, values: Array, levels: tuple[str, ...] | None) -> Iterator[tuple[str, int | None]]:

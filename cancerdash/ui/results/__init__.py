@@ -7,17 +7,30 @@ from importlib import import_module
 
 import streamlit as st
 
+from cancerdash.data.inputs import Input
+from cancerdash.outcomes.base import Outcome
 from cancerdash.study.study import Study
 from cancerdash.ui.widgets import elements
+from cancerdash.ui.widgets.model_choice import chosen_model  # noqa: F401
 from cancerdash.workspace.folder import StudyFolder
 
 
 @dataclass(frozen=True)
 class View:
+    """A tab. It is shown for studies of this kind of outcome and of input (by default any) of which `when` holds."""
+
     position: int
     title: str
     draw: Callable[[Study, StudyFolder], None]
-    suits: Callable[[Study], bool] = lambda study: True
+    when: Callable[[Study], object] = lambda study: True
+    outcome: type[Outcome] = Outcome
+    input: type[Input] = Input
+
+    def suits(self, study: Study) -> bool:
+        cohort = study.cohort
+        return (
+            isinstance(cohort.outcome, self.outcome) and isinstance(cohort.input, self.input) and bool(self.when(study))
+        )
 
 
 def views() -> list[View]:
@@ -35,13 +48,3 @@ def tabs(study: Study, stored: StudyFolder) -> None:
         if tab.open:
             with tab, elements.telling_errors():
                 view.draw(study, stored)
-
-
-def chosen_model(study: Study, stored: StudyFolder) -> str:
-    """A choice of model that is the same in every tab."""
-    if len(study.ranked) == 1:
-        return study.best
-    key = f"model {stored.path.name}"
-    return st.selectbox(
-        "Model", study.ranked, format_func=study.labels.__getitem__, key=key, persist_state="session", width=280
-    )

@@ -13,9 +13,10 @@ from cancerdash.study.analyses.permutation import MOST_PERMUTATIONS, permutation
 from cancerdash.study.intervals import HeldOut
 from cancerdash.study.study import Study
 from cancerdash.ui import state
-from cancerdash.ui.results import View, chosen_model
+from cancerdash.ui.results import View
 from cancerdash.ui.widgets import download, elements, studies
 from cancerdash.ui.widgets.analysis import on_request
+from cancerdash.ui.widgets.model_choice import chosen_model
 from cancerdash.workspace.folder import StudyFolder
 
 MOST_CLINIC_COLUMNS, MOST_OFFERED = 10, 2_000

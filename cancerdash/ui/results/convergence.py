@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from cancerdash.report.charts.diagnostics import progress
+from cancerdash.report.charts.diagnostics import searches
 from cancerdash.report.text import gains as wording
 from cancerdash.study.analyses import gains
 from cancerdash.study.study import Study
@@ -24,10 +24,9 @@ def convergence(study: Study, stored: StudyFolder) -> None:
     elif gains.wolves_tune(study):
         _against_random(study, stored)
 
-    st.caption("Lines are means over the folds, and bands their range. All of it comes from training rows.")
-    for place, (title, figure) in zip(elements.two_columns(), progress(study.trace).items(), strict=False):
+    for place, chart in zip(elements.two_columns(), searches(study.trace), strict=False):
         with place:
-            elements.chart(figure, title)
+            elements.chart(*chart)
 
 
 def _against_random(study: Study, stored: StudyFolder) -> None:
@@ -40,4 +39,4 @@ def _show_gains(study: Study, found: Sequence[gains.Gain], search: str, rival: s
     elements.table(wording.table(found, study.cohort.outcome, before, after), f"Against {rival}")
 
 
-VIEWS = [View(70, "Convergence", convergence, lambda study: bool(study.trace))]
+VIEWS = [View(70, "Convergence", convergence, lambda study: study.trace)]

@@ -1,25 +1,23 @@
 """What the methods did: the features they chose, and their own working."""
 
-from collections.abc import Sequence
-from itertools import islice
-
 import streamlit as st
 
-from cancerdash.methods.diagnostics import LONGEST_RANKING, Curves, Diagnostic, Grid, Ranking, Tree
-from cancerdash.report.charts import diagnostics as charts
+from cancerdash.methods.diagnostics import LONGEST_RANKING
+from cancerdash.report.charts.scores import kept_features
 from cancerdash.study.analyses.learning_curve import learning_curve
 from cancerdash.study.study import Study
 from cancerdash.ui import state
-from cancerdash.ui.results import View, chosen_model
+from cancerdash.ui.results import View
 from cancerdash.ui.widgets import elements
 from cancerdash.ui.widgets.analysis import on_request
+from cancerdash.ui.widgets.diagnostics import draw
+from cancerdash.ui.widgets.model_choice import chosen_model
 from cancerdash.workspace.folder import StudyFolder
-
-MOST_WRAPPED_COLUMNS = 4
 
 
 def features(study: Study, stored: StudyFolder) -> None:
-    chosen = study.chosen(chosen_model(study, stored))
+    name = chosen_model(study, stored)
+    chosen = study.chosen(name)
     if study.recipe.select:
         _left_after_each_step(study)
     if not chosen:
@@ -30,13 +28,7 @@ def features(study: Study, stored: StudyFolder) -> None:
         f"A fold kept {sum(chosen.values()):,.0f} features on average. {len(chosen):,} were kept at least once, "
         f"and {always:,} in every fold."
     )
-    top = dict(islice(chosen.items(), LONGEST_RANKING))
-    ranking = Ranking(
-        title="The features kept most often", x_label="Share of folds", names=[*top], values=[*top.values()]
-    )
-    elements.chart(
-        charts.ranking(ranking, ".0%"), ranking.title, "One that is kept in few folds may be there by chance."
-    )
+    elements.chart(*kept_features(study, name, LONGEST_RANKING))
     with st.expander("All of them"):
         share = st.column_config.NumberColumn(format="percent")
         rows = {"Feature": list(chosen), "Share of folds": list(chosen.values())}
@@ -63,9 +55,8 @@ def diagnostics(study: Study, stored: StudyFolder) -> None:
         if any(stage.diagnostics for stage in stages)
         else "This model has no working that can be drawn. Others, such as a C5.0 tree, show theirs here."
     )
-    endpoint = getattr(study.cohort.outcome, "endpoint", "")
     labels = [
-        study.labels[name] + f", for {endpoint}" * bool(endpoint),
+        f"{study.labels[name]}, for {study.cohort.outcome.subject}",
         *(step.label for step in study.recipe.shared_steps),
     ]
     for label, stage in zip(labels, stages, strict=True):
@@ -95,40 +86,12 @@ def _members(study: Study, name: str) -> None:
         elements.table(rows, "The members beside the vote")
 
 
-def draw(shapes: Sequence[Diagnostic], key: str) -> None:
-    """Charts go two to a row; a tree or a table takes the whole width."""
-    several = sum(isinstance(shown, Curves | Ranking) for shown in shapes) > 1
-    places = elements.two_columns() if several else iter(st.container, None)
-    for shown in shapes:
-        if isinstance(shown, Curves | Ranking):
-            with next(places):
-                figure = charts.curves(shown) if isinstance(shown, Curves) else charts.ranking(shown)
-                elements.chart(figure, shown.title, shown.note, f"{key} {shown.title}")
-        elif isinstance(shown, Tree):
-            elements.chart(charts.tree(shown), shown.title, shown.note, f"{key} {shown.title}")
-        else:
-            st.markdown(f"**{elements.plain(shown.title)}**")
-            if isinstance(shown, Grid):
-                _grid(shown)
-            st.caption(elements.plain(shown.note))
-
-
-def _grid(shown: Grid) -> None:
-    """A few columns wrap their text; many scroll."""
-    rows = [dict(zip(shown.header, row, strict=True)) for row in shown.rows]
-    if len(shown.header) > MOST_WRAPPED_COLUMNS:
-        st.dataframe(rows, alt=shown.title)
-    else:
-        with st.container(height=420 if len(rows) > 12 else "content", border=False):
-            elements.table(rows, shown.title)
-
-
 VIEWS = [
     View(
         50,
         "Features",
         features,
-        lambda study: study.cohort.input.kind == "table" or any(map(study.chosen, study.ranked)),
+        lambda study: study.cohort.columns or any(map(study.chosen, study.ranked)),
     ),
     View(60, "Working", diagnostics),
 ]

@@ -6,8 +6,9 @@ from cancerdash.report.text import writeup
 from cancerdash.study.analyses.permutation import permutation_test
 from cancerdash.study.study import Study
 from cancerdash.ui.predict import models
-from cancerdash.ui.results import View, chosen_model
+from cancerdash.ui.results import View
 from cancerdash.ui.widgets import download, elements
+from cancerdash.ui.widgets.model_choice import chosen_model
 from cancerdash.workspace import analyses
 from cancerdash.workspace.folder import StudyFolder
 

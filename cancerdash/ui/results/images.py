@@ -1,18 +1,20 @@
 """A study of images: its worst mistakes and where it looked, what tuning changed, and what look-alikes are worth."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from cancerdash.arrays import Array
+from cancerdash.data.inputs import ImageInput
+from cancerdash.model.model import Model
 from cancerdash.report.charts import images as pictures
 from cancerdash.report.charts.scores import grouped_bars
 from cancerdash.study.analyses.random_split import random_split_scores
 from cancerdash.study.study import Study
 from cancerdash.ui.data import images
-from cancerdash.ui.results import View, chosen_model
+from cancerdash.ui.predict.models import of_study
+from cancerdash.ui.results import View
 from cancerdash.ui.widgets import elements
 from cancerdash.ui.widgets.analysis import on_request
+from cancerdash.ui.widgets.model_choice import chosen_model
 from cancerdash.workspace.folder import StudyFolder
 
 MOST_SHOWN, WIDTH, HEAT_WIDTH = 8, 216, 160
@@ -20,7 +22,7 @@ EXAMPLES_A_CLASS = 3
 
 
 def mistakes(study: Study, stored: StudyFolder) -> None:
-    cohort, labels = study.cohort, getattr(study.cohort.outcome, "labels", ())
+    cohort, labels = study.cohort, study.cohort.outcome.estimand.labels
     worst = pictures.confident_mistakes(study, chosen_model(study, stored))[:MOST_SHOWN]
     if not worst:
         st.markdown("It made no mistake on held-out images.")
@@ -37,25 +39,24 @@ def mistakes(study: Study, stored: StudyFolder) -> None:
 
 
 @st.cache_data(scope="session", max_entries=4, show_spinner="Working out where it looks…")
-def _heat(path: str, _images: Array, classes: tuple[int, ...]) -> Array | None:
-    """A study always shows the same images, so its path stands for them in the cache."""
+def _heat(key: str, _model: Model, _images: Array, classes: tuple[int, ...]) -> Array | None:
+    """A model is always shown on the same images, so its key stands for them in the cache."""
     from cancerdash.methods.vision.gradcam import grad_cam
 
-    model = StudyFolder(Path(path)).model()
-    return grad_cam(model.steps, model.estimator, _images, classes)
+    return grad_cam(_model.steps, _model.estimator, _images, classes)
 
 
 def where_it_looks(study: Study, stored: StudyFolder) -> None:
-    cohort, labels = study.cohort, getattr(study.cohort.outcome, "labels", ())
-    y = cohort.outcome.y
+    cohort, labels, y = study.cohort, study.cohort.outcome.estimand.labels, study.cohort.outcome.y
+    name = chosen_model(study, stored)
+    chosen, model = of_study(stored, name), elements.plain(study.labels[name])
     rows = [row for c in range(len(labels)) for row in pictures.spread_over((y == c).nonzero()[0], EXAMPLES_A_CLASS)]
-    heat = _heat(str(stored.path), cohort.values[rows], tuple(y[rows].tolist()))
-    model = elements.plain(study.labels[study.best])
+    heat = _heat(chosen.key, chosen.model, cohort.values[rows], tuple(y[rows].tolist()))
     if heat is None:
         st.markdown(f"Grad-CAM needs a network, and {model} was given plain pixels.")
         return
     st.markdown(
-        f"Orange marks what speaks for the image's class in the best model, {model}. "
+        f"Orange marks what speaks for the image's class in {model}. "
         "Where a disease is marked on the border or the background, the model may have found a shortcut."
     )
     for number, label in enumerate(labels):
@@ -69,8 +70,7 @@ def where_it_looks(study: Study, stored: StudyFolder) -> None:
 def tuning(study: Study, stored: StudyFolder) -> None:
     metrics = study.cohort.outcome.metrics
     st.markdown("Tuning has helped only where the interval of the change leaves out zero.")
-    note = "Bars are held-out scores with 95% intervals, striped after tuning. Diamonds are training scores."
-    elements.chart(grouped_bars(study, pictures.TUNING_METRICS), "Before and after tuning", note)
+    elements.chart(*grouped_bars(study, pictures.TUNING_METRICS, "Before tuning, and after it in stripes"))
     for metric in pictures.TUNING_METRICS:
         st.markdown(f"**{metrics[metric].label}**")
         elements.table(pictures.before_and_after(study, metric), f"{metrics[metric].label} before and after tuning")
@@ -88,13 +88,15 @@ def look_alikes(study: Study, stored: StudyFolder) -> None:
         images.look_alikes(study.cohort)
 
 
-def _of_images(study: Study) -> bool:
-    return study.cohort.input.kind == "images"
-
-
 VIEWS = [
-    View(15, "Tuning", tuning, lambda study: _of_images(study) and bool(pictures.tuned_pairs(study))),
-    View(42, "Mistakes", mistakes, _of_images),
-    View(44, "Grad-CAM", where_it_looks, lambda study: _of_images(study) and not study.caveats),
-    View(46, "Look-alikes", look_alikes, lambda s: _of_images(s) and s.cohort.describe()["patients"] < len(s.cohort)),
+    View(15, "Tuning", tuning, pictures.tuned_pairs, input=ImageInput),
+    View(42, "Mistakes", mistakes, input=ImageInput),
+    View(44, "Grad-CAM", where_it_looks, lambda study: not study.caveats, input=ImageInput),
+    View(
+        46,
+        "Look-alikes",
+        look_alikes,
+        lambda study: len(set(study.cohort.groups)) < len(study.cohort),
+        input=ImageInput,
+    ),
 ]

@@ -6,8 +6,9 @@ from cancerdash.model.explain import Effects
 from cancerdash.report.charts import reasons as charts
 from cancerdash.study.study import Study
 from cancerdash.ui.predict.models import Chosen, of_study
-from cancerdash.ui.results import View, chosen_model
+from cancerdash.ui.results import View
 from cancerdash.ui.widgets import elements
+from cancerdash.ui.widgets.model_choice import chosen_model
 from cancerdash.workspace.folder import StudyFolder
 
 
@@ -31,4 +32,4 @@ def reasons(study: Study, stored: StudyFolder) -> None:
         elements.chart(charts.dependence(effects, name), f"How the effect depends on {name}", note)
 
 
-VIEWS = [View(55, "Reasons", reasons, lambda study: bool(len(study.cohort.columns)) and not study.caveats)]
+VIEWS = [View(55, "Reasons", reasons, lambda study: study.cohort.columns and not study.caveats)]

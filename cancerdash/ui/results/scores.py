@@ -5,8 +5,9 @@ import streamlit as st
 from cancerdash.report.charts.scores import grouped_bars
 from cancerdash.report.text import tables
 from cancerdash.study.study import Study
-from cancerdash.ui.results import View, chosen_model
+from cancerdash.ui.results import View
 from cancerdash.ui.widgets import elements
+from cancerdash.ui.widgets.model_choice import chosen_model
 from cancerdash.workspace.folder import StudyFolder
 
 IN_VIEW = 6
@@ -15,16 +16,14 @@ IN_VIEW = 6
 def scores(study: Study, stored: StudyFolder) -> None:
     metrics = study.cohort.outcome.metrics
     shown = st.multiselect("Metrics", metrics, list(metrics)[:IN_VIEW], format_func=lambda name: metrics[name].label)
-    note = (
-        "Bars are held-out scores with 95% intervals. Diamonds are training scores: far above a bar means overfitting."
-    )
-    elements.chart(grouped_bars(study, shown), "Held-out and training scores", note)
+    elements.chart(*grouped_bars(study, shown))
     name = chosen_model(study, stored)
     rows = tables.all_scores(study, name)
     elements.table(rows[:IN_VIEW], "Scores")
     with st.expander("The other metrics, and the build time"):
         elements.table(rows[IN_VIEW:], "More scores")
-    if labels := getattr(study.cohort.outcome, "labels", ()):
+    if study.by_class(name):
+        labels = study.cohort.outcome.estimand.labels
         with st.expander("By class"):
             for title, training in (("Held out", False), ("Training", True)):
                 st.markdown(f"**{title}**")

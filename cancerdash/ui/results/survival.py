@@ -8,8 +8,9 @@ from cancerdash.report.text import tables
 from cancerdash.study.study import Study
 from cancerdash.ui.recurrence import observed
 from cancerdash.ui.recurrence.study import calibration, over_time
-from cancerdash.ui.results import View, chosen_model
+from cancerdash.ui.results import View
 from cancerdash.ui.widgets import elements
+from cancerdash.ui.widgets.model_choice import chosen_model
 from cancerdash.workspace.folder import StudyFolder
 
 
@@ -26,12 +27,8 @@ def risk_groups(study: Study, stored: StudyFolder) -> None:
     observed.risk_groups(outcome_of(study), study, chosen_model(study, stored))
 
 
-def _suits(study: Study) -> bool:
-    return isinstance(study.cohort.outcome, TimeToEvent)
-
-
 VIEWS = [
-    View(10, "Overview", overview, _suits),
-    View(20, "Risk groups", risk_groups, _suits),
-    View(30, "Calibration", calibration, _suits),
+    View(10, "Overview", overview, outcome=TimeToEvent),
+    View(20, "Risk groups", risk_groups, outcome=TimeToEvent),
+    View(30, "Calibration", calibration, outcome=TimeToEvent),
 ]

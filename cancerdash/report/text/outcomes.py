@@ -1,0 +1,64 @@
+"""What a write-up says that depends on the kind of outcome."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+from cancerdash.arrays import Array
+from cancerdash.outcomes.base import Outcome
+from cancerdash.outcomes.classes import IMBALANCE, Classes
+from cancerdash.outcomes.survival import TimeToEvent
+from cancerdash.words import listing
+
+MOST_CLASSES = 5  # as columns of a table
+
+
+class Wording(ABC):
+    @abstractmethod
+    def groups(self) -> dict[str, Array]:
+        """The rows by what became of them, as masks under a heading."""
+
+    @abstractmethod
+    def calls(self) -> str:
+        """How a probability becomes a call, and how the thresholds for that were chosen."""
+
+
+@dataclass
+class ClassWording(Wording):
+    outcome: Classes
+
+    def groups(self) -> dict[str, Array]:
+        labels = self.outcome.labels if len(self.outcome.labels) <= MOST_CLASSES else ()
+        return {f"“{label}”": self.outcome.y == number for number, label in enumerate(labels)}
+
+    def calls(self) -> str:
+        outcome = self.outcome
+        if not outcome.uneven:
+            return "The class called is the likeliest. That rule was fixed in advance, and no threshold was tuned."
+        shares = listing(f"“{label}” {t:.2f}" for label, t in zip(outcome.labels, outcome.thresholds, strict=True))
+        return (
+            f"One class is over {IMBALANCE} times as common as another, so the class called is the one whose "
+            f"probability most exceeds its share of the training rows, as a ratio. Over all rows the shares are "
+            f"{shares}. That rule was fixed in advance, and no threshold was tuned."
+        )
+
+
+@dataclass
+class SurvivalWording(Wording):
+    outcome: TimeToEvent
+
+    def groups(self) -> dict[str, Array]:
+        event, competing = self.outcome.y["event"], self.outcome.y["competing"]
+        found = {"Censored": ~event & ~competing, "Event": event, "Competing event": competing}
+        return {heading: rows for heading, rows in found.items() if rows.any()}
+
+    def calls(self) -> str:
+        return (
+            "No threshold enters the scores. The risk groups in the figures are thirds of the held-out risks, and "
+            "serve only to show them."
+        )
+
+
+def wording_of(outcome: Outcome) -> Wording:
+    kinds: dict[str, Any] = {Classes.kind: ClassWording, TimeToEvent.kind: SurvivalWording}
+    return kinds[outcome.kind](outcome)
