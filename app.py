@@ -5,7 +5,7 @@ from starlette.middleware import Middleware
 
 from cancerdash.paths import ASSETS
 from cancerdash.server import guard, lifespan, routes
-from cancerdash.ui.widgets import elements, sign_in
+from cancerdash.ui.widgets import download, elements, fields, sign_in
 
 SCREENS = {
     "home": "home",
@@ -31,7 +31,9 @@ def main() -> None:
     sign_in.admit()
     if page.url_path:  # Home draws its doors first
         lifespan.warm_up()
-    page.run()
+    download.name_after("")
+    with fields.page_run():
+        page.run()
 
 
 lifespan.decide_access()

@@ -2,6 +2,7 @@ import streamlit as st
 
 from cancerdash.report.text.sentences import about_cohort
 from cancerdash.study.recipe import Recipe
+from cancerdash.ui import state
 from cancerdash.ui.data import images, opening, roles
 from cancerdash.ui.data.overview import explore
 from cancerdash.ui.train import consent
@@ -9,14 +10,14 @@ from cancerdash.ui.widgets import elements
 
 st.title("Data", anchor=False)
 opening.chooser()
-if not (opened := opening.opened()):
+if not (opened := state.opened()):
     st.stop()
 
 st.subheader(elements.plain(" + ".join(source.name for source in opened.sources[:3])), anchor=False)
 summary, controls, actions = st.container(), st.container(), st.container(horizontal=True, vertical_alignment="center")
 cohort = None
 with summary, elements.telling_errors(), st.spinner("Reading…"):
-    cohort = st.session_state.cohort = opened.result[0]
+    cohort = opened.result[0]
     st.markdown(elements.plain(about_cohort(cohort)))
 if opened.is_read:
     with controls:
@@ -24,7 +25,7 @@ if opened.is_read:
 
 if cohort and not cohort.outcome.name and not opened.album:
     with controls:
-        opening.labels_chooser()
+        opening.labels_chooser(opened)
 if cohort:
     with actions:
         pressed = st.button("Train", type="primary", icon=":material/play_arrow:", disabled=not cohort.outcome.name)

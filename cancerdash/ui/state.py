@@ -12,6 +12,7 @@ from cancerdash.errors import InputError
 from cancerdash.server import access, visitors
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.study import Study
+from cancerdash.ui.opened import Opened, opened, put
 from cancerdash.workspace import studies
 from cancerdash.workspace.folder import StudyFolder
 from cancerdash.workspace.jobs import Job, shared_runner
@@ -39,11 +40,23 @@ def is_missing() -> bool:
 
 
 def cohort() -> Cohort | None:
-    """The cohort from the Data screen or, failing that, the current study's."""
-    if "cohort" not in st.session_state and (current := folder()):
-        with suppress(InputError):  # Results says what is wrong with it
-            return _stored_cohort(str(current.path))
-    return st.session_state.get("cohort")
+    """The cohort from the Data screen."""
+    with suppress(InputError):
+        return data.result[0] if (data := opened()) else None
+    return None
+
+
+def take_to_train(data: Cohort, recipe: Recipe) -> NoReturn:
+    if not (now := cohort()) or now.fingerprint != data.fingerprint:
+        put(Opened([])).result = (data, data.roles)
+    start_from(recipe)
+    st.switch_page("pages/train.py")
+
+
+def start_from(recipe: Recipe) -> None:
+    """Fill the form on Train with a recipe."""
+    st.session_state.form_start = recipe
+    st.session_state.form_number = st.session_state.get("form_number", 0) + 1
 
 
 def study(stored: StudyFolder) -> Study:

@@ -134,7 +134,7 @@ def test_patient_data_reaches_no_log_url_or_temporary_file_and_delete_removes_it
     for tab in driver.tabs(page):
         driver.open_tab(page, tab)
     with page.expect_download() as download:
-        page.get_by_test_id("stDownloadButton").locator("button").first.click()
+        press(page, "Download the report")
     assert holding(server.home / "workspace")
 
     press(page, "Delete")

@@ -10,8 +10,8 @@ from cancerdash.data.source import Source
 from cancerdash.papers.datasets import DATASETS, cohorts_for, missing
 from cancerdash.papers.paper import Paper
 from cancerdash.server import access
-from cancerdash.ui.data import opening
-from cancerdash.ui.train import forms
+from cancerdash.ui import state
+from cancerdash.ui.opened import open_sample
 from cancerdash.ui.widgets import elements, live, upload
 from cancerdash.workspace.jobs import shared_runner
 from cancerdash.workspace.papers import PaperFolder, check
@@ -83,10 +83,8 @@ def _open_in_train(paper: Paper, stored: PaperFolder, without_data: bool) -> Non
     if st.button("Open in Train", icon=":material/tune:", help=f"The paper's recipe on {on}, with no switch."):
         name = paper.experiments[paper.main].data
         if without_data:
-            cohort = opening.open_sample(STAND_INS[DATASETS[name].input]).result[0]
+            cohort = open_sample(STAND_INS[DATASETS[name].input]).result[0]
         else:
             with st.spinner("Reading the data…"):
                 cohort = cohorts_for(paper, stored.given())[name]
-        st.session_state.cohort = cohort
-        forms.start_from(paper.recipe(paper.main))
-        st.switch_page("pages/train.py")
+        state.take_to_train(cohort, paper.recipe(paper.main))

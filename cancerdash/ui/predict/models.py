@@ -1,37 +1,17 @@
 """Choosing a model: one of a stored study, or an uploaded file."""
 
-import secrets
-from dataclasses import dataclass, field
-from pathlib import Path
-
 import streamlit as st
 
 from cancerdash.data.source import Source
-from cancerdash.model.model import Model
 from cancerdash.model.rows import NO_FEATURES
 from cancerdash.ui import state
-from cancerdash.ui.results import chosen_model
-from cancerdash.ui.widgets import download, elements, studies
-from cancerdash.workspace.allowlist import keeps_rows
+from cancerdash.ui.widgets import elements, studies
+from cancerdash.ui.widgets.models import Chosen as Chosen
+from cancerdash.ui.widgets.models import chosen_model
+from cancerdash.ui.widgets.models import of_study as of_study
+from cancerdash.ui.widgets.models import offer as offer
 from cancerdash.workspace.folder import StudyFolder
-from cancerdash.workspace.model_file import model_bytes, read_model
-
-
-@dataclass(frozen=True, eq=False)
-class Chosen:
-    model: Model
-    key: str = field(default_factory=lambda: secrets.token_hex(4))  # of its widgets, and of what is cached for it
-
-
-def of_study(stored: StudyFolder, name: str) -> Chosen:
-    return _of_study(str(stored.path), name)
-
-
-@st.cache_resource(scope="session", max_entries=4, show_spinner="Opening the model…")
-def _of_study(path: str, name: str) -> Chosen:
-    stored = StudyFolder(Path(path))
-    study = state.study(stored)
-    return Chosen(stored.model() if name == study.best else Model.of(study, name))
+from cancerdash.workspace.model_file import read_model
 
 
 @st.cache_resource(scope="session", max_entries=1, show_spinner="Opening the model…")
@@ -82,15 +62,3 @@ def _among(finished: dict[str, StudyFolder], current: StudyFolder) -> Chosen:
         on_change=remember,
     )
     return of_study(current, chosen_model(state.study(current), current))
-
-
-def offer(model: Model) -> None:
-    if keeps_rows(model.estimator):
-        st.warning(
-            "This model keeps the values of training rows, as neighbours or support vectors. "
-            "It holds no ids, but share it only as you would share the data.",
-            icon=":material/shield_person:",
-        )
-    else:
-        st.caption("The file holds no ids and no rows of patients' values: only the fitted steps and summaries.")
-    download.button("Download the model", "model.zip", lambda: model_bytes(model))

@@ -10,7 +10,7 @@ from cancerdash.errors import InputError
 from cancerdash.outcomes.survival import TimeToEvent
 from cancerdash.study.recipe import Recipe
 from cancerdash.ui import state
-from cancerdash.ui.data import opening
+from cancerdash.ui.opened import open_sample
 from cancerdash.workspace.folder import StudyFolder
 
 MOST_LOOKED_AT = 50
@@ -23,7 +23,7 @@ class Source(NamedTuple):
 
 def current() -> Source | None:
     """The study in the URL; else the follow-up open on the Data screen, with its study; else the latest such study."""
-    opened = None if "study" in st.query_params else st.session_state.get("cohort")
+    opened = None if "study" in st.query_params else state.cohort()
     opened = opened if opened and isinstance(opened.outcome, TimeToEvent) else None
     for stored in filter(None, (state.folder(), *state.workspace().studies()[:MOST_LOOKED_AT])):
         if (fingerprint := _followed_cohort(stored)) and (not opened or fingerprint == opened.fingerprint):
@@ -54,8 +54,7 @@ def train(cohort: Cohort) -> None:
 
 
 def _train_on(sample: str) -> None:
-    st.session_state.cohort = opening.open_sample(sample).result[0]
-    train(st.session_state.cohort)
+    train(open_sample(sample).result[0])
 
 
 def choices(at_start: bool) -> None:

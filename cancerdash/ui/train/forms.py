@@ -20,12 +20,6 @@ FOLDS, HOLD_OUT = "Cross-validation", "Hold-out"
 MEMBERS_SUIT = Shape("table", "classes", 0, 0)
 
 
-def start_from(recipe: Recipe) -> None:
-    """Fill the form with a recipe, the next time it is drawn."""
-    st.session_state.form_start = recipe
-    st.session_state.form_number = st.session_state.get("form_number", 0) + 1
-
-
 def recipe_form(cohort: Cohort) -> Recipe:
     start: Recipe = st.session_state.get("form_start", Recipe())
     # Other data or another starting point gets new widgets; the same keeps its choices from page to page.

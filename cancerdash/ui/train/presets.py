@@ -7,7 +7,7 @@ from cancerdash.errors import InputError
 from cancerdash.papers.presets import ABOUT, PRESETS
 from cancerdash.study import search_time
 from cancerdash.study.recipe import Recipe
-from cancerdash.ui.train.forms import start_from
+from cancerdash.ui.state import start_from
 from cancerdash.ui.widgets.elements import plain
 
 

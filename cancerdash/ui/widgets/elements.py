@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from cancerdash.errors import InputError, logged
+from cancerdash.ui.widgets import download
 
 PLOTLY = {
     "displaylogo": False,
@@ -22,16 +23,20 @@ def plain(text: object) -> str:
 
 
 def chart(figure: Any, title: str, note: str = "", key: str | None = None) -> None:
-    """A chart under its title, with a line on how to read it."""
+    """A chart under its title, with a line on how to read it. Its toolbar saves it as SVG."""
     st.markdown(f"**{plain(title)}**")
-    st.plotly_chart(figure, config=PLOTLY, alt=title, key=key or f"chart {title}")
+    saved_as = {"toImageButtonOptions": {"format": "svg", "filename": download.file_name(title)}}
+    st.plotly_chart(figure, config=PLOTLY | saved_as, alt=title, key=key or f"chart {title}")
     if note:
         st.caption(plain(note))
 
 
 def table(rows: Sequence[Mapping[str, object]], name: str) -> None:
+    """A table, above a button that saves it as CSV."""
     shown = [{plain(column): plain(cell) for column, cell in row.items()} for row in rows]
-    st.table(shown, border="horizontal", hide_index=True, alt=name)
+    with st.container(gap=None):
+        st.table(shown, border="horizontal", hide_index=True, alt=name)
+        download.table(rows, name)
 
 
 def two_columns() -> Iterator[Any]:

@@ -6,8 +6,7 @@ from cancerdash.data.samples import samples
 from cancerdash.errors import InputError
 from cancerdash.study.recipe import Recipe
 from cancerdash.ui import state
-from cancerdash.ui.data import opening
-from cancerdash.ui.train import forms
+from cancerdash.ui.opened import open_sample
 from cancerdash.ui.widgets.elements import plain, telling_errors
 from cancerdash.words import listing
 from cancerdash.workspace.folder import StudyFolder
@@ -42,9 +41,7 @@ def picker(current: StudyFolder) -> None:
         )
         if st.button("Change and rerun", icon=":material/tune:"):
             record = current.record()
-            st.session_state.cohort = current.artifacts.cohort(record.cohort)
-            forms.start_from(Recipe(**record.recipe))
-            st.switch_page("pages/train.py")
+            state.take_to_train(current.artifacts.cohort(record.cohort), Recipe(**record.recipe))
         with st.popover("Delete", icon=":material/delete:", key=f"delete {current.path.name}"):
             st.markdown("This removes the study, its model and its copy of the data from the disk.")
             st.button("Delete for good", type="primary", on_click=state.delete, args=(current,))
@@ -63,7 +60,7 @@ def recent(most: int = 5) -> None:
 
 def train_on(sample: str) -> None:
     with telling_errors():
-        cohort = st.session_state.cohort = opening.open_sample(sample).result[0]
+        cohort = open_sample(sample).result[0]
         # A sample must come alive with no network, so it never waits for pretrained weights.
         state.train(cohort, Recipe(models="cnn") if cohort.input.kind == "images" else Recipe())
 
