@@ -49,6 +49,11 @@ class Outcome(ABC):
         return resolve_name(KINDS[given.pop("kind")])(y=y, **given)
 
     @property
+    def labels(self) -> tuple[str, ...]:
+        """The names of the classes, where there are any."""
+        return ()
+
+    @property
     @abstractmethod
     def estimand(self) -> Estimand:
         """What a predicted probability is of."""

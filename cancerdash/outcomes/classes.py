@@ -27,7 +27,7 @@ class Classes(Outcome):
     A prediction has `probability`, one for each class, and the class `called`.
     """
 
-    labels: tuple[str, ...]
+    labels: tuple[str, ...] = ()
     question: str = ""
 
     kind = "classes"
@@ -115,7 +115,8 @@ class Classes(Outcome):
             raise InputError(
                 f"Too few patients to split: {quoted(small)} in “{self.name}” "
                 f"{'has' if len(small) == 1 else 'have'} fewer than {count(least, 'patient')}. "
-                "Add patients, merge the class with another (--merge), or leave it out (--omit)."
+                "Add patients, leave the class out, or merge it with another.",
+                option="merge",
             )
 
     def predict(self, estimator: Any, values: Array) -> Array:
@@ -205,17 +206,17 @@ class ClassMembership(Estimand):
         return len(self.labels) == 2
 
     def conformal_cutoffs(self, calibrated: Any, held_out: Array) -> Array:
-        """Conformal prediction: a class's own rows fall below its bar no more often than the confidence allows.
+        """Conformal prediction: a class's own rows fall below its cutoff no more often than the confidence allows.
 
         A class with too few rows for that gets the lowest probability that any of them had.
         """
         probability = replace(calibrated, estimator=_AsGiven()).predict_proba(held_out["probability"])
-        conformal_cutoffs = np.zeros((len(CONFIDENCES), len(self.labels)))
+        cutoffs = np.zeros((len(CONFIDENCES), len(self.labels)))
         for each in range(len(self.labels)):
             if len(own := np.sort(probability[self.outcome.y == each, each])):
                 ranks = ((len(own) + 1) * (1 - np.array(CONFIDENCES))).round(6).astype(int)
-                conformal_cutoffs[:, each] = own[ranks.clip(1) - 1]
-        return conformal_cutoffs
+                cutoffs[:, each] = own[ranks.clip(1) - 1]
+        return cutoffs
 
 
 class _AsGiven:

@@ -16,14 +16,13 @@ from cancerdash.metrics.survival.risk_sets import Baseline, RiskSets
 from cancerdash.metrics.survival.scores import known_by
 from cancerdash.outcomes.base import Outcome
 from cancerdash.outcomes.estimand import ALL, Estimand
+from cancerdash.outcomes.timescale import PER_YEAR, Timescale, timescale_of
 from cancerdash.words import count
 
-PER_YEAR = {"days": 365.25, "months": 12.0, "years": 1.0}
 USUAL_YEARS = 5
 FEWEST_AT_RISK = 20  # nothing is said of a time at which fewer patients were still followed
 FEWEST_EVENTS, FEW_EVENTS = 5, 100
-MOST_TIMES, MOST_CHECKPOINTS = 60, 10
-STEPS_A_YEAR = (365, 52, 12, 4, 2, 1)  # each has a point at every whole year
+MOST_CHECKPOINTS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +34,7 @@ class TimeToEvent(Outcome):
     """
 
     time_name: str
-    unit: str
+    unit: str | None  # days, months or years; None where it is not known, and then nothing is said in years
     endpoint: str  # the event in words, to follow "the chance of"
     coding: tuple[str, str]  # what the event's column says for no event, and for the event
     times: tuple[float, ...]
@@ -49,24 +48,26 @@ class TimeToEvent(Outcome):
     ranking_metric = "c_index"
 
     @classmethod
-    def of(cls, name: str, y: Array, unit: str, **described: Any) -> Self:
+    def of(cls, name: str, y: Array, unit: str | None, time_name: str, **described: Any) -> Self:
         """The outcome, with times that suit the length of its follow-up."""
-        years = y["time"].max() / PER_YEAR[unit]
-        steps = next((each for each in STEPS_A_YEAR if years * each <= MOST_TIMES), 1)
-        times = np.arange(1, max(1, math.floor(years * steps)) + 1) * PER_YEAR[unit] / steps
+        scale = timescale_of(unit, time_name)
+        times = scale.grid(y["time"].max())
         usable = max(1, int((at_risk(y, times) >= min(FEWEST_AT_RISK, len(y) / 3)).sum()))
-        every = next(n for n in (1, 2, 4, 12, usable) if usable // n <= MOST_CHECKPOINTS)
-        checkpoints = tuple(range(every - 1, usable, every))
-        return cls(name, y, unit=unit, times=tuple(times.tolist()), checkpoints=checkpoints, **described)
+        stride = next(each for each in (*scale.strides, usable) if usable // each <= MOST_CHECKPOINTS)
+        checkpoints = tuple(range(stride - 1, usable, stride))
+        return cls(name, y, time_name, unit, times=tuple(times.tolist()), checkpoints=checkpoints, **described)
+
+    @property
+    def timescale(self) -> Timescale:
+        return timescale_of(self.unit, self.time_name)
 
     @property
     def per_year(self) -> float:
-        return PER_YEAR[self.unit]
+        return self.timescale.axis_unit
 
-    @property
-    def years(self) -> Array:
-        """`times`, in years."""
-        return (np.array(self.times) / self.per_year).round(9)
+    def span(self, position: int) -> str:
+        """One of `times` in words, such as "5 years"."""
+        return self.timescale.span(self.times[position])
 
     @property
     def events(self) -> int:
@@ -79,7 +80,13 @@ class TimeToEvent(Outcome):
 
     def horizons(self) -> dict[int, int]:
         """The whole years for which a prediction may be shown, each with its position in `times`."""
-        return {int(year): position for position, year in enumerate(self.years[: self.reach]) if year % 1 == 0}
+        return self.timescale.whole_years(np.array(self.times[: self.reach]))
+
+    def reported(self) -> dict[str, int]:
+        """The positions in `times` that a prediction lists, by key: `by_year_5` or, with no unit, `by_time_60`."""
+        if self.unit:
+            return {f"by_year_{year}": position for year, position in self.horizons().items()}
+        return {f"by_time_{self.times[at]:.12g}": at for at in self.checkpoints if at < self.reach}
 
     def cautions(self) -> list[str]:
         """What every prediction should say."""
@@ -90,8 +97,11 @@ class TimeToEvent(Outcome):
         return [ignored] if self.competing else []
 
     def with_rows_of(self, other: "TimeToEvent") -> Self:
-        """Another cohort's follow-up in this outcome's unit, to score this outcome's predictions on."""
-        time = other.y["time"] * (self.per_year / other.per_year)
+        """Another cohort's follow-up in this outcome's unit, to score this outcome's predictions on.
+
+        Where either unit is not known, the two are taken to be the same.
+        """
+        time = other.y["time"] * (PER_YEAR[self.unit] / PER_YEAR[other.unit] if self.unit and other.unit else 1)
         y = follow_up(time, other.y["event"], other.y["competing"])
         followed = at_risk(y, self._scored_times) >= min(FEWEST_AT_RISK, len(y) / 3)
         return replace(self, y=y, checkpoints=self.checkpoints[: max(1, followed.sum())])
@@ -132,11 +142,15 @@ class TimeToEvent(Outcome):
     def sentence(self) -> str:
         rivals = int(self.y["competing"].sum())
         competing = f", {rivals:,} with {self.competing} first" if self.competing else ""
+        longest = self.y["time"].max()
+        if self.unit:
+            length = f"is read as {self.unit}, so follow-up lasts up to {longest / PER_YEAR[self.unit]:.3g} years"
+        else:
+            length = f"runs up to {longest:,g}, in a unit that is not known"
         return (
             f"The outcome is the time to {self.endpoint}: {count(self.events, 'event')} (“{self.name}” is "
             f"“{self.coding[1]}”){competing} and {len(self.y) - self.events - rivals:,} censored. "
-            f"“{self.time_name}” is read as {self.unit}, so follow-up lasts up to "
-            f"{self.y['time'].max() / self.per_year:.3g} years."
+            f"“{self.time_name}” {length}."
         )
 
     def findings(self, groups: Array) -> list[Finding]:
@@ -152,10 +166,11 @@ class TimeToEvent(Outcome):
         if (events := self._patients_with_event(groups)) < FEWEST_EVENTS:
             raise InputError(
                 f"Too few events to split: “{self.name}” is “{self.coding[1]}” for {count(events, 'patient')}, and "
-                f"{FEWEST_EVENTS} are needed. Add patients, or say which value is the event (--positive)."
+                f"{FEWEST_EVENTS} are needed. Add patients, or say which value is the event.",
+                option="positive",
             )
         if not np.ptp(self.y["time"]):
-            raise InputError(f"“{self.time_name}” is the same in every row. Choose another time column (--time).")
+            raise InputError(f"“{self.time_name}” is the same in every row. Choose another time column.", option="time")
 
     def _patients_with_event(self, groups: Array) -> int:
         return len(np.unique(groups[self.y["event"]]))
@@ -210,19 +225,23 @@ class Rescaled:
 
 @dataclass(frozen=True)
 class EventByHorizon(Estimand):
-    """Whether the event comes within five years or, where too few were followed so long, by the last time shown."""
+    """Whether the event comes within five years or, where too few were followed so long, by the last time shown.
+
+    Where the unit is not known, it is by the middle checkpoint.
+    """
 
     outcome: TimeToEvent
 
     @cached_property
     def position(self) -> int:
-        horizons = [position for year, position in self.outcome.horizons().items() if year <= USUAL_YEARS]
-        return horizons[-1] if horizons else max(self.outcome.reach - 1, 0)
+        outcome, last = self.outcome, max(self.outcome.reach - 1, 0)
+        if not outcome.unit:
+            return min(outcome.checkpoints[len(outcome.checkpoints) // 2], last)
+        return max((position for year, position in outcome.horizons().items() if year <= USUAL_YEARS), default=last)
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
-        years = self.outcome.years[self.position]
-        span = f"{years * self.outcome.per_year:.3g} {self.outcome.unit}" if years % 1 else count(int(years), "year")
+        span = self.outcome.span(self.position)
         return f"no {self.outcome.endpoint} within {span}", f"{self.outcome.endpoint} within {span}"
 
     @cached_property
@@ -242,11 +261,8 @@ class EventByHorizon(Estimand):
         return f"would have {self.labels[answer]}"
 
     def details(self, predictions: Array) -> dict[str, Array]:
-        by_year = {
-            f"by_year_{year}": 1 - predictions["survival"][:, position].astype(float)
-            for year, position in self.outcome.horizons().items()
-        }
-        return {"risk": predictions["risk"], **by_year}
+        chance = 1 - predictions["survival"].astype(float)
+        return {"risk": predictions["risk"]} | {key: chance[:, at] for key, at in self.outcome.reported().items()}
 
     def cautions(self) -> list[str]:
         few = [] if self.outcome.reach else ["Too few patients were followed for this chance to be relied on."]

@@ -6,7 +6,8 @@ import pytest
 import cancerdash
 from cancerdash.data.columns import Columns
 from cancerdash.metrics.survival import follow_up
-from cancerdash.report.charts.survival import EVENT, observed, patient
+from cancerdash.outcomes.survival import TimeToEvent
+from cancerdash.report.charts.survival import EVENT, held_out, observed, patient
 from tests.cohorts_table_time_to_event import cohort, outcome_of
 
 
@@ -16,8 +17,8 @@ def lines(figure):
 
 def test_the_histogram_keeps_censored_patients_apart():
     outcome = cancerdash.read("wpbc").outcome
-    survival = np.tile(0.9**outcome.years, (198, 1))
-    drawn = lines(observed.histogram(outcome, 1, survival))
+    survival = np.tile(0.9 ** outcome.timescale.on_axis(np.array(outcome.times)), (198, 1))
+    drawn = lines(observed.histogram(outcome, 12, survival))
     assert (drawn["Observed"].sum(), drawn["Censored"].sum()) == (47, 151)
     assert drawn["Predicted"][:2] == pytest.approx([19.8, 17.82])
     # R's Kaplan-Meier estimate at 60 months is 0.73820505.
@@ -45,8 +46,29 @@ def test_a_column_that_is_mostly_one_value_still_splits():
 
 def test_only_horizons_in_reach_get_a_hundred_figures():
     outcome = cancerdash.read("gbsg2").outcome
-    chances = patient.landmarks(outcome, {"survival": 0.9**outcome.years})
+    chances = patient.landmarks(outcome, {"survival": 0.9 ** outcome.timescale.on_axis(np.array(outcome.times))})
     assert chances == pytest.approx({"2 years": 0.19, "5 years": 1 - 0.9**5})
     assert "10 years" in patient.out_of_reach(outcome)
     figures = patient.hundred_figures(chances["2 years"])
     assert (figures.count("<g "), figures.count(EVENT)) == (100, 19)
+
+
+@pytest.mark.parametrize("stretch", [0.001, 1, 37, 5000])
+def test_with_no_known_unit_nothing_is_said_in_years(stretch):
+    made = cohort(rows=300)
+    y = follow_up(made.outcome.y["time"] * stretch, made.outcome.y["event"])
+    outcome = TimeToEvent.of("status", y, None, "t", endpoint="death", coding=("0", "1"))
+    study = cancerdash.run(replace(made, outcome=outcome), cancerdash.Recipe(models="cox", folds=2), workers=1)
+    predictions, width = study.once_each("cox").predictions, outcome.times[4]
+    figures = [
+        observed.curves(outcome, observed.by_column(made, "x5")),
+        observed.histogram(outcome, width, predictions["survival"]),
+        observed.chance_by_bin(outcome, width),
+        held_out.over_time(study, "brier"),
+        patient.curve(outcome, predictions[0]),
+    ]
+    said = [outcome.sentence(), observed.headline(outcome), *outcome.estimand.labels]
+    said += [*outcome.estimand.details(predictions), *patient.landmarks(outcome, predictions[0])]
+    assert "year" not in " ".join([*said, *(figure.to_json() for figure in figures)]).lower()
+    assert f"death within {outcome.times[outcome.estimand.position]:,g} units of “t”" in said
+    assert 3 < len(outcome.checkpoints) <= 10

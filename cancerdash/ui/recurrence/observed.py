@@ -7,22 +7,20 @@ from cancerdash.data.cohort import Cohort
 from cancerdash.outcomes.survival import FEWEST_AT_RISK, TimeToEvent
 from cancerdash.report.charts.style import ACCENT
 from cancerdash.report.charts.survival import observed as charts
-from cancerdash.report.charts.survival import span
 from cancerdash.study.study import Study
 from cancerdash.ui.widgets import elements
 
-WIDTHS = (1 / 52, 1 / 12, 1 / 4, 1 / 2, 1, 2, 5)  # of a bin, in years
-FEWEST_BINS, MOST_BINS = 3, 130
+FEWEST_BINS, USUAL_BINS, MOST_BINS = 3, 15, 130
 NOTHING, RISK = -2, -1  # what to split by, beside the columns' positions
 
 
 def when(outcome: TimeToEvent, study: Study | None) -> None:
     st.markdown(elements.plain(charts.headline(outcome)))
-    longest = outcome.y["time"].max() / outcome.per_year
-    widths = [width for width in WIDTHS if FEWEST_BINS <= longest / width <= MOST_BINS] or [WIDTHS[0]]
-    width = st.segmented_control(
-        "Bin", widths, default=1 if 1 in widths else widths[-1], format_func=span, required=True
-    )
+    scale, longest = outcome.timescale, outcome.y["time"].max()
+    offered = scale.widths(longest)
+    widths = [width for width in offered if FEWEST_BINS <= longest / width <= MOST_BINS] or offered[:1]
+    usual = next((width for width in widths if longest / width <= USUAL_BINS), widths[-1])
+    width = st.segmented_control("Bin", widths, default=usual, format_func=scale.span, required=True)
     note = (
         "A censored patient was free of it at the last visit, and may have had it the next day: "
         "“likely unseen” is Kaplan-Meier's estimate of those."

@@ -5,7 +5,6 @@ import streamlit as st
 from cancerdash.model.predict import NOTICE
 from cancerdash.report.charts.style import pens
 from cancerdash.report.charts.survival import held_out as charts
-from cancerdash.report.charts.survival import span
 from cancerdash.report.text import sentences, tables
 from cancerdash.study.study import Study
 from cancerdash.ui.recurrence.patient import patient_outlook
@@ -27,7 +26,7 @@ def over_time(study: Study) -> None:
 
 def calibration(study: Study, stored: StudyFolder) -> None:
     outcome = charts.outcome_of(study)
-    spans = {at: span(outcome.years[at]) for at in outcome.horizons().values() or outcome.checkpoints}
+    spans = {at: outcome.span(at) for at in outcome.reported().values() or outcome.checkpoints}
     with st.container(horizontal=True):
         name = chosen_model(study, stored)
         at_five = min(4, len(spans) - 1)
@@ -68,7 +67,7 @@ def one_patient(study: Study, stored: StudyFolder) -> None:
     time, event, competing = outcome.y[row]
     ending = outcome.endpoint if event else outcome.competing if competing else "a last visit without the event"
     who = f"patient {cohort.ids[row]}" if cohort.ids else "this patient"
-    said = f"The model never saw {who}, whose follow-up ended at {time / outcome.per_year:.1f} years with {ending}."
+    said = f"The model never saw {who}, whose follow-up ended at {outcome.timescale.span(time)} with {ending}."
     st.caption(elements.plain(said))
     patient_outlook(outcome, predictions[number - 1])
     st.caption(elements.plain(" ".join([*outcome.cautions(), NOTICE])))

@@ -1,4 +1,4 @@
-"""Charts of a time to an event. Whatever the file's unit, they show years, and each names the endpoint."""
+"""Charts of a time to an event. They show years wherever the file's unit is known, and each names the endpoint."""
 
 from typing import Any
 
@@ -6,18 +6,9 @@ import plotly.graph_objects as go
 
 from cancerdash.arrays import Array
 from cancerdash.report.charts.style import PALETTE, see_through
-from cancerdash.words import count
 
 EVENT, PREDICTED = PALETTE[1], PALETTE[0]
 PERCENT = {"tickformat": ".0%", "rangemode": "tozero"}
-
-
-def span(years: float) -> str:
-    """A length of time in the largest unit that it is a whole number of."""
-    for unit, per_year in (("year", 1), ("month", 12), ("week", 52)):
-        if abs(years * per_year - round(years * per_year)) < 1e-6:
-            return count(round(years * per_year), unit)
-    return count(round(years * 365), "day")
 
 
 def band(x: Array, low: Array, high: Array, hex_colour: str, **more: Any) -> go.Scatter:

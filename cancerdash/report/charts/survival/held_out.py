@@ -8,7 +8,7 @@ from cancerdash.metrics.survival import follow_up
 from cancerdash.metrics.survival.curves import chance_by
 from cancerdash.outcomes.survival import TimeToEvent
 from cancerdash.report.charts.style import GREY, Pen, figure, guide, pens, text
-from cancerdash.report.charts.survival import PERCENT, band, span, whiskers
+from cancerdash.report.charts.survival import PERCENT, band, whiskers
 from cancerdash.study.study import Study
 
 EVENTS_A_GROUP = 25
@@ -22,13 +22,13 @@ def outcome_of(study: Study) -> TimeToEvent:
 def over_time(study: Study, metric: str) -> go.Figure:
     """`time_auc` or `brier` of every model at each checkpoint, with its interval, beside the baseline."""
     outcome = outcome_of(study)
-    years = outcome.years[list(outcome.checkpoints)]
+    times = outcome.timescale.on_axis(np.array(outcome.times)[list(outcome.checkpoints)])
 
     def scores(name: str, key: str) -> Array:
-        each = (study.summary.models[name][f"{key}@{number}"] for number in range(len(years)))
+        each = (study.summary.models[name][f"{key}@{number}"] for number in range(len(times)))
         return np.array([(score.value, score.low, score.high) for score in each]).T
 
-    baseline = scores(study.best, "brier_baseline")[0] if metric == "brier" else np.full(len(years), 0.5)
+    baseline = scores(study.best, "brier_baseline")[0] if metric == "brier" else np.full(len(times), 0.5)
     dotted = {"mode": "lines", "line": {"color": GREY, "dash": "dot"}, "hovertemplate": "%{y:.3f}"}
     traces = []
     for name in study.ranked:
@@ -36,11 +36,11 @@ def over_time(study: Study, metric: str) -> go.Figure:
         known = np.isfinite(low)
         line = {"mode": "lines+markers", "line": pen._asdict(), "hovertemplate": "%{y:.3f}", "legendgroup": name}
         traces += [
-            band(years[known], low[known], high[known], pen.color, legendgroup=name),
-            go.Scatter(x=years, y=value, name=text(study.labels[name]), **line),
+            band(times[known], low[known], high[known], pen.color, legendgroup=name),
+            go.Scatter(x=times, y=value, name=text(study.labels[name]), **line),
         ]
-    traces.append(go.Scatter(x=years, y=baseline, name="Kaplan-Meier", **dotted))
-    return figure(traces, "Years", "Brier score" if metric == "brier" else "AUC")
+    traces.append(go.Scatter(x=times, y=baseline, name="Kaplan-Meier", **dotted))
+    return figure(traces, outcome.timescale.title, "Brier score" if metric == "brier" else "AUC")
 
 
 def calibration(outcome: TimeToEvent, predictions: Array, position: int, pen: Pen) -> go.Figure:
@@ -60,6 +60,6 @@ def calibration(outcome: TimeToEvent, predictions: Array, position: int, pen: Pe
         error_y=whiskers(observed, low, high),
         hovertemplate="Predicted %{x:.0%}, observed %{y:.0%}<extra></extra>",
     )
-    axis, by = PERCENT | {"range": [0, top]}, span(outcome.years[position])
+    axis, by = PERCENT | {"range": [0, top]}, outcome.span(position)
     traces = [guide([0, top], [0, top], "Perfect"), points]
     return figure(traces, f"Predicted by {by}", "Observed (Kaplan-Meier)", xaxis=axis, yaxis=axis, showlegend=False)

@@ -12,7 +12,7 @@ from cancerdash.metrics.survival import at_risk
 from cancerdash.metrics.survival.curves import chance_between, chance_by, cumulative_incidence, kaplan_meier, log_rank
 from cancerdash.outcomes.survival import FEWEST_AT_RISK, TimeToEvent
 from cancerdash.report.charts.style import GREY, PALETTE, colour, figure, named_axis, see_through, text
-from cancerdash.report.charts.survival import EVENT, PERCENT, PREDICTED, band, span, whiskers
+from cancerdash.report.charts.survival import EVENT, PERCENT, PREDICTED, band, whiskers
 
 MOST_GROUPS, MOST_STEPS = 6, 500
 LOW, MIDDLE, HIGH = ("Low risk", PALETTE[0]), ("Middle risk", PALETTE[4]), ("High risk", PALETTE[1])
@@ -59,15 +59,15 @@ def _thirds(values: Array) -> list[Array]:
 
 
 def headline(outcome: TimeToEvent) -> str:
-    """The cohort's chance by five years, or by the latest time in reach, beside what a plain count would say."""
+    """The cohort's chance by the time that predictions are given for, beside what a plain count would say."""
     if not outcome.reach:
         return ""
-    position = outcome.horizons().get(5, max(outcome.horizons().values(), default=outcome.reach - 1))
+    position = outcome.estimand.position
     y, time = outcome.y, outcome.times[position]
     chance, low, high = chance_by(y, time)
     seen = (y["event"] & (y["time"] <= time)).mean()
     return (
-        f"The chance of {outcome.endpoint} by {span(outcome.years[position])} was {chance:.0%} ({low:.0%} to "
+        f"The chance of {outcome.endpoint} by {outcome.span(position)} was {chance:.0%} ({low:.0%} to "
         f"{high:.0%}). Taking every censored patient as cured would give {seen:.0%}."
     )
 
@@ -90,31 +90,31 @@ def log_rank_sentence(outcome: TimeToEvent, groups: Sequence[Group]) -> str:
 
 def curves(outcome: TimeToEvent, groups: Sequence[Group]) -> go.Figure:
     """Each group's curve with its band, over its numbers at risk."""
-    longest = outcome.y["time"].max() / outcome.per_year
-    step = next((each for each in (1 / 52, 1 / 12, 0.25, 0.5, 1, 2, 5, 10) if longest / each < 9), 20)
+    scale, longest = outcome.timescale, outcome.y["time"].max()
+    step = next((each for each in scale.widths(longest) if longest / each < 9), longest)
     ticks = np.arange(longest // step + 1) * step
     traces = []
     for number, (name, pen, rows) in enumerate(groups):
         y = outcome.y[rows]
-        years, chance, low, high = _staircase(outcome, y)
-        line = {"mode": "lines", "line": {"color": pen}, "hovertemplate": "%{y:.1%} at %{x:.1f} years"}
+        times, chance, low, high = _staircase(outcome, y)
+        line = {"mode": "lines", "line": {"color": pen}, "hovertemplate": "%{y:.1%} at %{x:.3~g}"}
         written = {"mode": "text", "textfont": {"color": pen}, "hoverinfo": "skip", "showlegend": False}
-        followed = [f"{size:,}" for size in at_risk(y, ticks * outcome.per_year)]
+        followed = [f"{size:,}" for size in at_risk(y, ticks)]
         traces += [
-            band(years, low, high, pen, legendgroup=str(number)),
-            go.Scatter(x=years, y=chance, name=text(name), legendgroup=str(number), **line),
-            go.Scatter(x=ticks, y=[number] * len(ticks), text=followed, yaxis="y2", **written),
+            band(times, low, high, pen, legendgroup=str(number)),
+            go.Scatter(x=times, y=chance, name=text(name), legendgroup=str(number), **line),
+            go.Scatter(x=scale.on_axis(ticks), y=[number] * len(ticks), text=followed, yaxis="y2", **written),
         ]
     table = 22 * len(groups)
-    height = 400 + table
+    height, ends = 400 + table, scale.on_axis(np.array([-0.04, 1.03]) * longest)
     names = named_axis([group.name for group in groups], showgrid=False, zeroline=False, automargin=True)
     share = {"range": [0, 1.02]} if not outcome.competing else {}
     return figure(
         traces,
-        "Years (beneath: patients still at risk)",
+        f"{scale.title} (beneath: patients at risk)",
         "Cumulative incidence" if outcome.competing else f"Free of {outcome.endpoint}",
         height,
-        xaxis={"tickvals": ticks.round(2), "range": [-longest * 0.04, longest * 1.03], "zeroline": False},
+        xaxis={"tickvals": scale.on_axis(ticks), "tickformat": ",.3~r", "range": ends, "zeroline": False},
         yaxis=PERCENT | share | {"domain": [(table + 70) / (height - 50), 1]},
         yaxis2=names | {"domain": [0, table / (height - 50)], "range": [len(groups) - 0.5, -0.5], "fixedrange": True},
         showlegend=len(groups) > 1,
@@ -126,13 +126,12 @@ def _staircase(outcome: TimeToEvent, y: Array) -> tuple[Array, ...]:
     curve = cumulative_incidence(y)
     times = np.r_[0, curve.times[:: len(curve.times) // MOST_STEPS + 1], y["time"].max()]
     heights = (np.repeat(part, 2)[:-1] for part in curve.at(times)[1:])
-    return np.repeat(times, 2)[1:] / outcome.per_year, *(h if outcome.competing else 1 - h for h in heights)
+    return outcome.timescale.on_axis(np.repeat(times, 2)[1:]), *(h if outcome.competing else 1 - h for h in heights)
 
 
 def _edges(outcome: TimeToEvent, width: float) -> tuple[Array, Array]:
-    """The edges of bins of `width` years, in the outcome's unit; and those at which enough are still at risk."""
-    step = width * outcome.per_year
-    edges = np.arange(max(1, np.ceil(outcome.y["time"].max() / step)) + 1) * step
+    """The edges of bins of a `width` in the outcome's unit, and those at which enough are still at risk."""
+    edges = np.arange(max(1, np.ceil(outcome.y["time"].max() / width)) + 1) * width
     return edges, edges[: max(1, (at_risk(outcome.y, edges) >= FEWEST_AT_RISK).sum())]
 
 
@@ -144,7 +143,7 @@ def histogram(outcome: TimeToEvent, width: float, survival: Array | None = None)
         np.bincount(bins, kind, len(edges) - 1) for kind in (y["event"], y["competing"], ~y["event"] & ~y["competing"])
     )
     estimated = len(y) * np.diff(np.r_[0, kaplan_meier(y).at(trusted[1:]).chance])
-    x = (np.arange(len(seen)) + 0.5) * width
+    x = outcome.timescale.on_axis(edges[1:] - width / 2)
 
     def bars(sizes: Array, name: str, fill: str, **more: Any) -> go.Bar:
         return go.Bar(x=x, y=sizes, name=text(name), marker={"color": fill}, hovertemplate="%{y:,.0f}", **more)
@@ -161,7 +160,7 @@ def histogram(outcome: TimeToEvent, width: float, survival: Array | None = None)
         traces.append(go.Scatter(x=x, y=-len(y) * np.diff(free), name="Predicted", **look))
     return figure(
         traces,
-        "Years",
+        outcome.timescale.title,
         "Patients with the event",
         440,
         barmode="stack",
@@ -178,13 +177,14 @@ def chance_by_bin(outcome: TimeToEvent, width: float) -> go.Figure | None:
     _, trusted = _edges(outcome, width)
     if len(trusted) < 2:
         return None
+    scale = outcome.timescale
     _, chance, low, high = chance_between(outcome.y, trusted)
     bars = go.Bar(
-        x=(np.arange(len(chance)) + 0.5) * width,
+        x=scale.on_axis(trusted[1:] - width / 2),
         y=chance,
         marker={"color": EVENT},
         error_y=whiskers(chance, low, high) | {"color": GREY},
         customdata=at_risk(outcome.y, trusted[:-1]),
         hovertemplate="%{y:.1%} of %{customdata:,} at risk<extra></extra>",
     )
-    return figure([bars], "Years", f"Chance within {span(width)}", 440, yaxis=PERCENT, bargap=0.08)
+    return figure([bars], scale.title, f"Chance within {scale.span(width)}", 440, yaxis=PERCENT, bargap=0.08)

@@ -7,7 +7,7 @@ from cancerdash.arrays import Array
 from cancerdash.metrics.survival.curves import kaplan_meier
 from cancerdash.outcomes.survival import FEWEST_AT_RISK, TimeToEvent
 from cancerdash.report.charts.style import GREY, figure
-from cancerdash.report.charts.survival import EVENT, PERCENT, PREDICTED, span
+from cancerdash.report.charts.survival import EVENT, PERCENT, PREDICTED
 from cancerdash.words import listing
 
 LANDMARKS = (2, 5, 10)  # years
@@ -15,14 +15,16 @@ FIGURE = '<circle cx="6" cy="3.2" r="2.3"/><path d="M1.8 13.5v-3a4.2 4.2 0 0 1 8
 
 
 def landmarks(outcome: TimeToEvent, prediction: Array) -> dict[str, float]:
-    """Her chance of the event by 2, 5 and 10 years or, where none of them is in reach, by the latest time that is."""
+    """Her chance of the event by 2, 5 and 10 years or, where none of them is in reach, by the estimand's time."""
     horizons = outcome.horizons()
-    positions = [horizons[year] for year in LANDMARKS if year in horizons] or range(outcome.reach)[-1:]
-    return {span(outcome.years[position]): 1 - float(prediction["survival"][position]) for position in positions}
+    positions = [horizons[year] for year in LANDMARKS if year in horizons] or [outcome.estimand.position]
+    return {outcome.span(position): 1 - float(prediction["survival"][position]) for position in positions}
 
 
 def out_of_reach(outcome: TimeToEvent) -> str:
     """Why a landmark is missing, or nothing."""
+    if not outcome.unit:
+        return f"Nothing is said in years, since the unit of “{outcome.time_name}” is not known."
     if not (missing := [year for year in LANDMARKS if year not in outcome.horizons()]):
         return ""
     return f"Nothing is shown for {listing(missing)} years: fewer than {FEWEST_AT_RISK} patients were still at risk."
@@ -45,14 +47,14 @@ def hundred_figures(chance: float) -> str:
 
 
 def curve(outcome: TimeToEvent, prediction: Array) -> go.Figure:
-    times = np.array(outcome.times[: outcome.reach])
-    common = {"x": [0, *outcome.years[: outcome.reach]], "mode": "lines", "hovertemplate": "%{y:.0%} at %{x:.1f} years"}
+    scale, times = outcome.timescale, np.array(outcome.times[: outcome.reach])
+    common = {"x": [0, *scale.on_axis(times)], "mode": "lines", "hovertemplate": "%{y:.0%} at %{x:.3~g}"}
     everyone = 1 - kaplan_meier(outcome.y).at(times).chance
     traces = [
         go.Scatter(y=[1, *prediction["survival"][: len(times)]], name="This patient", line_color=PREDICTED, **common),
         go.Scatter(y=[1, *everyone], name="The whole cohort", line={"color": GREY, "dash": "dot"}, **common),
     ]
-    return figure(traces, "Years", f"Free of {outcome.endpoint}", 320, yaxis=PERCENT | {"range": [0, 1.02]})
+    return figure(traces, scale.title, f"Free of {outcome.endpoint}", 320, yaxis=PERCENT | {"range": [0, 1.02]})
 
 
 def by_year(outcome: TimeToEvent, prediction: Array) -> go.Figure:
