@@ -12,7 +12,7 @@ from cancerdash.arrays import Array
 from cancerdash.data.cells import spelled
 from cancerdash.data.columns import Columns
 from cancerdash.methods.chain import through
-from cancerdash.model.model import Model, traced
+from cancerdash.model.fitted import FittedModel, traced
 from cancerdash.outcomes.estimand import reweighted
 
 MOST_COLUMNS, LEADING = 200, 30  # above the first, only the leading columns are explained one by one
@@ -62,7 +62,7 @@ class Explainer:
     them first, and spares the work on the thousands of genes that selection drops.
     """
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: FittedModel) -> None:
         self.model = model
         self._alone, sources = traced(model.steps, len(model.columns))
         self._sources = np.searchsorted(model.needed, sources)
@@ -129,8 +129,13 @@ class Explainer:
             found.append(Effects(label, names, needs.levels, rows[:, self.columns[order]], own[:, order]))
         return found
 
+    def widened(self, values: Array) -> Array:
+        wide = np.zeros((len(values), len(self.model.columns)))
+        wide[:, self.model.needed] = values
+        return wide
+
     def _prepared(self, rows: Array) -> Array:
-        return through(self.model.steps[: self._alone], self.model.widened(rows))
+        return through(self.model.steps[: self._alone], self.widened(rows))
 
     def _mixed(self, prepared: Array, masks: Array) -> Array:
         """(masks, centroids, answers) probabilities of each centroid with the masked columns taken from a row."""

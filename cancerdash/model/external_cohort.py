@@ -8,18 +8,17 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
 from cancerdash.data.infer.endpoint import time_to_event_of
-from cancerdash.data.infer.identifiers import identifiers, patient_column, patients
 from cancerdash.data.infer.target import REST, classes_of, with_outcome
-from cancerdash.data.read import Data, read, table_of
+from cancerdash.data.read import Data
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.table import Table
 from cancerdash.errors import InputError
-from cancerdash.model.model import Model
-from cancerdash.model.rows import Rows, matched, matching, rows_of
+from cancerdash.model.names import matching
+from cancerdash.model.rows import Recoding, Rows
 from cancerdash.outcomes.base import Outcome
 from cancerdash.outcomes.classes import Classes
 from cancerdash.outcomes.survival import TimeToEvent
-from cancerdash.words import count, quoted
+from cancerdash.words import quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,37 +33,14 @@ class ExternalCohort:
     table: Table | None = None  # every column, for subgroups
 
 
-def read_external(model: Model, data: Sequence[Data], roles: Roles, layout: Layout) -> ExternalCohort:
-    if model.takes_images:
-        return _images(model, data, roles, layout)
-    table = data[0] if isinstance(data[0], Table) else table_of(data, layout)
-    if isinstance(model.outcome, TimeToEvent):
-        outcome, known, notes = _follow_up(model.outcome, table, roles)
-    else:
-        outcome, known, notes = _classes(model.outcome, table, roles)
-    if not known.all():
-        notes.append(f"Left out {count((~known).sum(), 'row')} with no outcome.")
-    table = table.take(known)
-    rows = matched(model.needs, table)
-    others = [name for name in table.columns.names if name not in model.columns.position]
-    patient = roles.patient
-    if patient is None:
-        patient = patient_column(table, identifiers(table, others, outcome.strata))
-    groups = patients(table, table.find(patient)) if patient else np.arange(len(table))
-    return ExternalCohort(table.name, rows, outcome, groups, [*rows.notes, *notes], table)
+def read_external(model, data: Sequence[Data], roles: Roles, layout: Layout) -> ExternalCohort:  # noqa: ANN001, ANN201, RUF100  GOING
+    return model.intake.read_external(data, roles, layout, Recoding())
 
 
-def _images(model: Model, data: Sequence[Data], roles: Roles, layout: Layout) -> ExternalCohort:
-    rows = rows_of(model, data)
-    cohort, _ = read(data, roles.changed(positive=None), layout)
-    assert isinstance(cohort.outcome, Classes)
-    outcome, notes = _in_classes_of(model.outcome, cohort.outcome)
-    position = {name: row for row, name in enumerate(rows.ids)}
-    taken = [position[name] for name in cohort.ids]
-    refused = {row: rows.refused[each] for row, each in enumerate(taken) if each in rows.refused}
-    return ExternalCohort(
-        cohort.name, Rows(rows.values[taken], cohort.ids, refused=refused), outcome, cohort.groups, notes
-    )
+def true_outcome(trained: Outcome, table: Table, roles: Roles) -> tuple[Outcome, Array, list[str]]:
+    if isinstance(trained, TimeToEvent):
+        return _follow_up(trained, table, roles)
+    return _classes(trained, table, roles)
 
 
 def _classes(trained: Outcome, table: Table, roles: Roles) -> tuple[Outcome, Array, list[str]]:
@@ -74,13 +50,13 @@ def _classes(trained: Outcome, table: Table, roles: Roles) -> tuple[Outcome, Arr
     if not roles.target:
         raise InputError(f"“{table.name}” has no column “{trained.name}”. Say which holds the true class (--target).")
     given, known = classes_of(table, roles)
-    outcome, notes = _in_classes_of(trained, given, by_position=bool(roles.positive))
+    outcome, notes = in_classes_of(trained, given, by_position=bool(roles.positive))
     if roles.target != _same_name(trained.name, table):
         notes.append(f"The true class is read from “{roles.target}”.")
     return outcome, known, notes
 
 
-def _in_classes_of(trained: Outcome, given: Classes, by_position: bool = False) -> tuple[Classes, list[str]]:
+def in_classes_of(trained: Outcome, given: Classes, by_position: bool = False) -> tuple[Classes, list[str]]:
     """Classes match by their text. Two under other names match by which is the disease, where that is clear."""
     assert isinstance(trained, Classes)
     own = {label.casefold(): number for number, label in enumerate(trained.labels)}

@@ -1,5 +1,6 @@
 """How a saved model does on patients from elsewhere."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -7,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from cancerdash.arrays import Array
+from cancerdash.data.read import Data
+from cancerdash.data.roles import Layout, Roles
 from cancerdash.errors import InputError
 from cancerdash.metrics.score import Score
 from cancerdash.metrics.usefulness import slope_and_intercept
 from cancerdash.model.external_cohort import ExternalCohort
-from cancerdash.model.image_statistics import image_statistics
 from cancerdash.model.model import Model
-from cancerdash.model.predict import predict
+from cancerdash.model.rows import Recoding
 from cancerdash.outcomes.base import Outcome
 from cancerdash.outcomes.estimand import Estimand
 from cancerdash.study.intervals import HeldOut, Resampling
@@ -39,7 +41,7 @@ class ExternalValidation:
 
     @classmethod
     def of(cls, model: Model, external: ExternalCohort) -> "ExternalValidation":
-        answers = predict(model, external.rows)
+        answers = model.predict(external.rows)
         scored = np.setdiff1d(np.arange(len(answers)), list(answers.refused))
         if len(scored) < 2 or (answers.refused and not external.outcome.take(scored).is_scorable):
             why = next(iter(answers.refused.values()), "")
@@ -101,7 +103,8 @@ class ExternalValidation:
         error = np.sqrt(1 / len(self.scored) + 1 / len(self.model.outcome.y))
         least = max(SHIFTED, error * np.sqrt(2 * np.log(len(shift)) + 4))  # among many columns, chance reaches further
         order = np.argsort(-np.abs(shift), kind="stable")[:MOST_SHIFTS]
-        return {self.model.needs.names[each]: float(shift[each]) for each in order if abs(shift[each]) > least}
+        names = self.model.intake.profiled(self.external.rows.values[:1])[1].names
+        return {names[each]: float(shift[each]) for each in order if abs(shift[each]) > least}
 
     @cached_property
     def seen(self) -> int:
@@ -110,8 +113,7 @@ class ExternalValidation:
 
     @cached_property
     def _profiled(self) -> Array:
-        values = self.external.rows.values[self.scored]
-        return image_statistics(values) if self.model.takes_images else values
+        return self.model.intake.profiled(self.external.rows.values[self.scored])[0]
 
     @property
     def warnings(self) -> list[str]:
@@ -148,6 +150,13 @@ class ExternalValidation:
             "warnings": self.warnings,
             "notes": self.external.notes,
         }
+
+
+def validate(
+    model: Model, data: Sequence[Data], roles: Roles, layout: Layout, recoding: Recoding | None = None
+) -> ExternalValidation:
+    """Score a model on files, a DataFrame or a Table whose rows have their true outcomes."""
+    return ExternalValidation.of(model, model.intake.read_external(data, roles, layout, recoding or Recoding()))
 
 
 def _thirds(values: Array) -> tuple[Array, list[str]]:

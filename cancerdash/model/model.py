@@ -1,53 +1,61 @@
 """A model fitted to a whole cohort, ready for the next patient."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Self
 
 import numpy as np
 
-from cancerdash.arrays import Array
-from cancerdash.data.columns import Columns
 from cancerdash.data.read import Data
 from cancerdash.data.roles import Layout
 from cancerdash.errors import InputError, unknown
-from cancerdash.methods.chain import Complete, Keep, through
-from cancerdash.metrics.score import Score
-from cancerdash.model.image_statistics import IMAGE_STATISTICS, MahalanobisRegion, image_statistics
-from cancerdash.model.profile import Profile
-from cancerdash.outcomes.base import Outcome
-from cancerdash.outcomes.estimand import Estimand
+from cancerdash.model.fitted import FittedModel
+from cancerdash.model.intake import intake_for
+from cancerdash.model.intake.base import Intake
+from cancerdash.model.predict import Predictions
+from cancerdash.model.rows import Recoding, Rows
 from cancerdash.study.engine import refit
-from cancerdash.study.recipe import Recipe
-from cancerdash.study.stages import digest
 from cancerdash.study.study import Study
 
-if TYPE_CHECKING:
-    from cancerdash.model.explain import Explainer
-    from cancerdash.model.predict import Predictions
+# The findings' own messages may name rows and files, which a model must not hold.
+_FLATTERED = {
+    "outcome-leak": "A column almost gave the outcome away in training, so the model may be worse than it scored.",
+    "shortcut": "In training, the class could be told from the pictures' borders, sizes or formats. "
+    "The model may have learned those, and not the disease.",
+    "confounded": "In training, the class could be told from how the samples were handled, such as their depth or "
+    "batch. The model may have learned that, and not the disease.",
+}
 
-CELLS_AT_ONCE = 10_000_000
 
+class Model(FittedModel):
+    """The steps and estimator of one study, fitted to all its rows. Get one from `Model.of` or `load_model`.
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Model:
-    name: str
-    recipe: Recipe
-    columns: Columns  # of the training cohort; `needs` has those that survive selection
-    outcome: Outcome  # of the training rows, in no particular order
-    scores: dict[str, Score]  # held out, and before calibration
-    steps: list[Any]
-    estimator: Any
-    shape: tuple[int, ...]  # of one row or image
-    profile: Profile  # of the columns that it needs or, for images, of their looks
-    image_region: MahalanobisRegion | None  # for images
-    conformal_cutoffs: Array  # see `Question.bars`
-    cautions: tuple[str, ...]  # of the study, which bear on every prediction
+    Attributes:
+        name: The model's name in the recipe, such as "logistic".
+        title: The title of its study, where that has one.
+        recipe: The study's recipe, with every default filled in.
+        columns: The training cohort's columns. `needs` has those that survive selection.
+        outcome: The training rows' outcomes, sorted so that they name nobody. Times are in `outcome.unit`.
+        scores: Each metric's held-out value with its 95% interval, before calibration.
+        steps: The fitted preparation and selection.
+        estimator: The fitted estimator, calibrated on the held-out predictions.
+        shape: That of one row, (columns,), or of one image, (height, width, channels).
+        profile: Summaries of the needed columns in training or, for images, of their brightness and detail.
+        image_region: The region that the training images fill. None for a table.
+        conformal_cutoffs: (confidences, classes) probabilities below which a class is set aside. Empty for times.
+        cautions: What the study found that bears on every prediction.
+    """
 
     @classmethod
-    def of(cls, study: Study, name: str | None = None) -> "Model":
-        """A model of the study, by default its best, calibrated on its held-out predictions."""
+    def of(cls, study: Study, name: str | None = None) -> Self:
+        """Fit one of a study's models to all its rows, and calibrate it on its held-out predictions.
+
+        Args:
+            study: A finished study.
+            name: One of the study's models, such as "cox". By default it is the best.
+
+        Raises:
+            InputError: If the study has no such model, or its protocol flatters on purpose.
+        """
         name = name or study.best
         if study.caveats:
             raise InputError("This study's protocol flatters its scores on purpose, so it yields no model.")
@@ -57,16 +65,9 @@ class Model:
         rows, predictions = study.once_each(name)
         held_out = cohort.outcome.take(rows)
         estimator, estimand = held_out.calibrate(chain.model, predictions), held_out.estimand
-        scores = study.summary.overall if name == study.best else study.summary.models[name]
-
-        if cohort.input.kind == "table":
-            needed = np.unique(traced(chain.steps, len(cohort.columns))[1])
-            values, columns = cohort.values.take(needed, axis=1), cohort.columns.take(needed)
-        else:
-            values, columns = image_statistics(cohort.values), IMAGE_STATISTICS
-        levels = {columns.position[column]: len(each) for column, each in columns.levels.items()}
+        scores = study.summary.models[name] | (study.summary.overall if name == study.best else {})
         probability = estimand.probability(predictions)
-        order = rows[np.lexsort((probability[:, -1], probability.argmax(axis=1)))]
+        by_prediction = rows[np.lexsort((probability[:, -1], probability.argmax(axis=1)))]
         return cls(
             name,
             study.recipe,
@@ -76,101 +77,49 @@ class Model:
             chain.steps,
             estimator,
             cohort.values.shape[1:],
-            Profile.of(values, levels, order, salt=digest(["salt", cohort.fingerprint])),
-            None if cohort.input.kind == "table" else MahalanobisRegion.of(values),
+            *intake_for(cohort.input).profile_of(cohort, chain.steps, by_prediction),
             estimand.conformal_cutoffs(estimator, predictions),
-            tuple(_FLATTERED[f.kind] for f in cohort.findings if f.caution and f.kind in _FLATTERED),
+            tuple(dict.fromkeys(_FLATTERED[f.kind] for f in cohort.findings if f.caution and f.kind in _FLATTERED)),
         )
-
-    def __repr__(self) -> str:
-        return f"<Model {self.name!r} of {self.outcome.name!r}>"
 
     def predict(
         self,
-        *data: Data,
+        *data: Data | Rows,
         prevalence: float | None = None,
         confidence: float = 0.9,
         layout: Layout | None = None,
-    ) -> "Predictions":
-        """A prediction or a refusal for each row of files, images or a DataFrame, or for one patient's dict of values.
+        recoding: Recoding | None = None,
+    ) -> Predictions:
+        """Give each row a prediction or a refusal.
 
-        `prevalence` is the share of the positive class among your patients, where it is not the training cohort's.
+        Args:
+            data: Files, images, a DataFrame, or a dict of one patient's values. Numbers are in the training units.
+            prevalence: The positive class's share of your patients, between 0 and 1. For two classes only.
+            confidence: 0.8, 0.9, 0.95 or 0.99. An answer that falls short of it is marked as uncertain.
+            layout: How to read the files, where that is not clear from them.
+            recoding: How the files' columns and values answer to the model's, where they differ.
+
+        Returns:
+            One `Prediction` for each row, in order.
         """
-        from cancerdash.model.predict import predict
-        from cancerdash.model.rows import rows_of
+        if not data:
+            raise InputError("Give a file, a DataFrame or a dict of one patient's values.")
+        rows = data[0] if isinstance(data[0], Rows) else self.intake.read(data, layout, recoding)
+        return Predictions.of(self.intake, rows, prevalence, confidence)
 
-        return predict(self, rows_of(self, data, layout), prevalence, confidence)
-
-    def predict_values(self, values: Array) -> Array:
-        """The outcome's predictions for rows laid out as the training cohort's were."""
-        return self.outcome.predict(self.estimator, through(self.steps, values))
-
-    def predict_needed(self, values: Array) -> Array:
-        """The same for one or more images, or rows that hold only the columns in `needs`."""
-        size = max(1, CELLS_AT_ONCE // int(np.prod(self.shape)))
-        batches = (self.widened(values[start : start + size]) for start in range(0, len(values), size))
-        return np.concatenate([self.predict_values(batch) for batch in batches])
-
-    def widened(self, values: Array) -> Array:
-        """Rows of the needed columns, laid out as in training. The other columns reach no estimator."""
-        if self.takes_images or len(self.needed) == len(self.columns):
-            return values
-        wide = np.zeros((len(values), len(self.columns)))
-        wide[:, self.needed] = values
-        return wide
+    @cached_property
+    def intake(self) -> Intake:
+        """All that depends on whether the model takes a table or images."""
+        return intake_for(self.input)(self)
 
     @property
-    def takes_images(self) -> bool:
+    def takes_images(self) -> bool:  # noqa: ANN001, ANN201, RUF100  GOING
         return len(self.shape) > 1
 
     @property
-    def takes_columns(self) -> bool:
-        """Follow-up with no features gives a model that takes neither these nor images."""
+    def takes_columns(self) -> bool:  # noqa: ANN001, ANN201, RUF100  GOING
         return bool(len(self.columns))
 
-    @cached_property
-    def needed(self) -> Array:
-        return np.unique(traced(self.steps, len(self.columns))[1])
-
-    @cached_property
-    def needs(self) -> Columns:
-        """The columns that a prediction depends on."""
-        return IMAGE_STATISTICS if self.takes_images else self.columns.take(self.needed)
-
     @property
-    def label(self) -> str:
-        return self.recipe.contenders[self.name].label
-
-    @cached_property
-    def estimand(self) -> Estimand:
-        return self.outcome.estimand
-
-    @property
-    def beats_baseline(self) -> bool:
-        metric = self.outcome.ranking_metric
-        return bool(self.scores[metric].low > self.outcome.baseline()[metric])
-
-    @cached_property
-    def explainer(self) -> "Explainer":
-        from cancerdash.model.explain import Explainer
-
-        return Explainer(self)
-
-
-# The findings' own messages may name rows and files, which a model must not hold.
-_FLATTERED = {
-    "outcome-leak": "A column almost gave the outcome away in training, so the model may be worse than it scored.",
-    "shortcut": "In training, the class could be told from the pictures' borders, sizes or formats. "
-    "The model may have learned those, and not the disease.",
-}
-
-
-def traced(steps: Sequence[Any], width: int) -> tuple[int, Array]:
-    """How many leading steps treat each column alone, and the input column behind each column that they hand on."""
-    sources = np.arange(width)
-    for number, step in enumerate(steps):
-        if hasattr(step, "new_columns"):
-            return number, sources
-        if isinstance(step, Keep | Complete):
-            sources = sources[step.positions if isinstance(step, Keep) else step.sources]
-    return len(steps), sources
+    def explainer(self):  # noqa: ANN001, ANN201, RUF100  GOING
+        return self.intake.explainer

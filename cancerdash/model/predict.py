@@ -9,9 +9,9 @@ import numpy as np
 
 from cancerdash.arrays import Array
 from cancerdash.errors import InputError
-from cancerdash.model.cautions import cautions, refusals
 from cancerdash.model.explain import Reasons
-from cancerdash.model.model import Model
+from cancerdash.model.fitted import FittedModel
+from cancerdash.model.intake.base import Intake
 from cancerdash.model.rows import Rows
 from cancerdash.outcomes.estimand import CONFIDENCES, reweighted
 from cancerdash.words import count, listing
@@ -25,14 +25,40 @@ MOST_REASONS = 10
 
 @dataclass(frozen=True, eq=False)
 class Predictions(Sequence["Prediction"]):
-    """One for each row, in order. In the arrays, a refused row holds a stand-in."""
+    """A model's answers: a sequence with one `Prediction` for each row, in order.
 
-    model: Model
+    The arrays have a first axis of rows. In them a refused row holds NaN or a stand-in.
+
+    Attributes:
+        rows: The rows as the model read them, with its `notes` and `warnings` on the file.
+        raw: The outcome's own predictions, at the training cohort's prevalence.
+        shares: (answers,) how common each answer is taken to be. They sum to 1.
+        confidence: The probability that a class must reach to be more than uncertain.
+        refused: The reason for each row that has no answer. Rows count from 0.
+    """
+
+    intake: Intake
     rows: Rows
-    raw: Array  # the outcome's own predictions, at the training cohort's prevalence
-    shares: Array  # how common each answer is taken to be
+    raw: Array
+    shares: Array
     confidence: float
     refused: dict[int, str]
+
+    @classmethod
+    def of(cls, intake: Intake, rows: Rows, prevalence: float | None, confidence: float) -> "Predictions":
+        if confidence not in CONFIDENCES:
+            raise InputError(f"The confidence must be one of {listing(CONFIDENCES)}, not {confidence}.", "confidence")
+        estimand = intake.model.estimand
+        shares = estimand.shares if prevalence is None else estimand.shares_at(prevalence)
+        with np.errstate(all="ignore"):
+            raw = intake.predict(rows.values)
+        lost = np.flatnonzero(~np.isfinite(estimand.probability(raw)).all(axis=1)).tolist()
+        refused = dict.fromkeys(lost, "Its values are too far from the training data for the model to give a number.")
+        return cls(intake, rows, raw, shares, confidence, {**refused, **intake.refusals(rows), **rows.refused})
+
+    @property
+    def model(self) -> FittedModel:
+        return self.intake.model
 
     def __repr__(self) -> str:
         return f"<Predictions for {count(len(self), 'row')}, {len(self.refused):,} refused>"
@@ -76,7 +102,9 @@ class Predictions(Sequence["Prediction"]):
 
     @cached_property
     def cautions(self) -> list[list[str]]:
-        return cautions(self.model, self.rows)
+        """For each row, what must be read with its answer."""
+        shared = [*model_cautions(self.model), *self.rows.warnings]
+        return [shared + own for own in self.intake.cautions(self.rows)]
 
     def describe(self, explained: int = 0) -> dict[str, Any]:
         """What `cancerdash predict --json` prints, with reasons for the first rows."""
@@ -112,7 +140,20 @@ class Predictions(Sequence["Prediction"]):
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """One row's answer. A refused row has no label, probabilities or reasons."""
+    """One row's answer. A refused row has no label, probabilities or reasons.
+
+    Attributes:
+        row: Its position in the data, counted from 0.
+        id: Its id in the data, or "".
+        refused: Why it has no answer, or "".
+        label: The class called. For a time to an event, whether the event is the likelier by the model's horizon.
+        probabilities: Each label's probability, between 0 and 1. They sum to 1.
+        uncertain: Whether the held-out results fail to support the label at the confidence asked for.
+        cautions: What must be read with the answer, in sentences.
+        reasons: For a row of a table, each column's effect on the probability, as SHAP values.
+        image: For an image, the (height, width, channels) bytes that the model got.
+        heat: For an image and a model with a network, Grad-CAM as (height, width) from 0 to 1.
+    """
 
     batch: Predictions
     row: int
@@ -152,22 +193,26 @@ class Prediction:
 
     @cached_property
     def reasons(self) -> Reasons | None:
-        """SHAP values, for a row of a table."""
-        batch, model = self.batch, self.batch.model
-        if self.refused or model.takes_images:
+        batch = self.batch
+        if self.refused:
             return None
-        return model.explainer.reasons(batch.rows.values[self.row], self.subject, batch.shares)
+        return batch.intake.reasons(batch.rows.values[[self.row]], np.array([self.subject]), batch.shares)[0]
+
+    @property
+    def image(self) -> Array | None:
+        return self.batch.intake.image(self._values)
 
     @cached_property
     def heat(self) -> Array | None:
-        """Grad-CAM, for an image and a model with a network in it: (height, width) from 0 to 1."""
-        model = self.batch.model
-        if self.refused or not model.takes_images:
-            return None
-        from cancerdash.methods.vision.gradcam import grad_cam
+        return None if self.refused else self.batch.intake.heat(self._values, self.batch.called[self.row])
 
-        heat = grad_cam(model.steps, model.estimator, self.batch.rows.values[[self.row]], self.batch.called[[self.row]])
-        return None if heat is None else heat[0]
+    def leading_values(self, most: int) -> dict[str, str]:
+        """Its values as text, for at most so many of the columns that matter most. An image has none."""
+        return self.batch.intake.leading_values(self._values, most)
+
+    @property
+    def _values(self) -> Array:
+        return self.batch.rows.values[self.row]
 
     def describe(self, explained: bool = False) -> dict[str, Any]:
         described: dict[str, Any] = {"row": self.row + 1} | ({"id": self.id} if self.batch.rows.ids else {})
@@ -182,12 +227,15 @@ class Prediction:
         return described
 
 
-def predict(model: Model, rows: Rows, prevalence: float | None = None, confidence: float = 0.9) -> Predictions:
-    if confidence not in CONFIDENCES:
-        raise InputError(f"The confidence must be one of {listing(CONFIDENCES)}, not {confidence}.")
-    shares = model.estimand.shares if prevalence is None else model.estimand.shares_at(prevalence)
-    with np.errstate(all="ignore"):
-        raw = model.predict_needed(rows.values)
-    lost = np.flatnonzero(~np.isfinite(model.estimand.probability(raw)).all(axis=1)).tolist()
-    refused = dict.fromkeys(lost, "Its values are too far from the training data for the model to give a number.")
-    return Predictions(model, rows, raw, shares, confidence, refused | refusals(model, rows))
+def model_cautions(model: FittedModel) -> list[str]:
+    """What must be read with every answer of this model."""
+    found = [*model.cautions, *model.estimand.cautions()]
+    if not model.beats_baseline:
+        metric = model.outcome.metrics[model.outcome.ranking_metric]
+        score = metric.show_score(model.scores[model.outcome.ranking_metric])
+        found.insert(0, f"This model did not clearly beat the baseline of guessing: {metric.label} {score}.")
+    return found
+
+
+def predict(model, rows: Rows, prevalence: float | None = None, confidence: float = 0.9) -> Predictions:  # noqa: ANN001, ANN201, RUF100  GOING
+    return Predictions.of(model.intake, rows, prevalence, confidence)

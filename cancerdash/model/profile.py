@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cancerdash.arrays import Array
+from cancerdash.data.columns import Columns
+from cancerdash.study.stages import digest
 
 MOST_ROWS = 5_000  # that the quantiles and centroids are taken from
 MOST_CENTROIDS, CENTROID_CELLS, ROWS_A_CENTROID = 8, 8_000, 5
@@ -31,8 +33,10 @@ class Profile:
     hashes: Array  # one for each training row, sorted
 
     @classmethod
-    def of(cls, values: Array, levels: dict[int, int], order: Array, salt: str) -> "Profile":
-        """`levels` counts the categories of each such column, and `order` lists rows by their prediction."""
+    def of(cls, values: Array, columns: Columns, order: Array, fingerprint: str) -> "Profile":
+        """Of (rows, columns) training values. `order` lists the rows by their prediction."""
+        levels = {columns.position[column]: len(each) for column, each in columns.levels.items()}
+        salt = digest(["salt", fingerprint])
         sample = values[order[np.linspace(0, len(order) - 1, min(len(order), MOST_ROWS)).astype(int)]].astype(float)
         filled = (~np.isnan(sample)).sum(axis=0)
         places = np.outer(QUANTILES, (filled - 1).clip(0)).round().astype(int)

@@ -1,184 +1,58 @@
-"""New patients, matched to the columns and categories that a model was trained on."""
+"""New patients or images, as a model reads them."""
 
-from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-import numpy as np
+from pydantic import BaseModel
 
 from cancerdash.arrays import Array
-from cancerdash.data import vocabulary
-from cancerdash.data.cells import Cells, spelled
-from cancerdash.data.checks.tables import LARGEST
-from cancerdash.data.columns import Columns
-from cancerdash.data.images import holds_images, read_pictures
-from cancerdash.data.images.pictures import GREY_SPREAD
-from cancerdash.data.infer.identifiers import identifiers
-from cancerdash.data.read import Data, sources_of, table_of
-from cancerdash.data.roles import Layout
-from cancerdash.data.table import Table, level_key, typed
-from cancerdash.errors import InputError
-from cancerdash.model.model import Model
-from cancerdash.words import count, quoted
 
 NO_FEATURES = "This model was trained on follow-up alone, with no features, so it cannot tell patients apart."
 
 
+class Recoding(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):
+    """How a file that is coded otherwise is put into a model's terms. Every key is one of the model's columns.
+
+    Attributes:
+        columns: The file's name for the column, as in `{"size": "tumour_cm"}`. An empty name leaves the column out.
+        factors: What its numbers are multiplied by, as in `{"size": 10}` for centimetres in place of millimetres.
+        values: What its values become, as in `{"meno": {"pre": "0", "post": "1"}}`. A band such as `<=20`, `20-50`
+            or `>50` stands for the numbers in it, and the first that fits is taken. An empty value makes a gap.
+    """
+
+    columns: dict[str, str] = {}
+    factors: dict[str, float] = {}
+    values: dict[str, dict[str, str]] = {}
+
+
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """`values` holds images, or the columns that the model needs. Rows count from 0."""
+    """`values` is a stack of images, or (rows, columns that the model needs). Rows count from 0."""
 
     values: Array
     ids: Sequence[str] = ()
     id_name: str = "id"
     unread: Mapping[int, Mapping[str, str]] = field(default_factory=dict)  # by row and column: text that became a gap
     refused: Mapping[int, str] = field(default_factory=dict)  # why a row could not be read at all
-    notes: Sequence[str] = ()  # on the file as a whole
+    notes: Sequence[str] = ()  # on how the file was read
+    warnings: Sequence[str] = ()  # on the file as a whole, which bear on every answer
 
     def __len__(self) -> int:
         return len(self.values)
 
-
-def rows_of(model: Model, data: Sequence[Data], layout: Layout | None = None) -> Rows:
-    if not data:
-        raise InputError("Give a file, a DataFrame or a dict of one patient's values.")
-    if model.takes_images:
-        return _pictures(model, data)
-    if isinstance(data[0], Mapping) or getattr(data[0], "ndim", 0) == 1:  # or a pandas Series
-        return matched(model.needs, _one_patient(data[0]))
-    return matched(model.needs, table_for(model.needs, data, layout or Layout()).with_blanks())
-
-
-def table_for(needs: Columns, data: Sequence[Data], layout: Layout) -> Table:
-    """One or two samples do not show the reader that genes are in rows, but the model's names do."""
-    table = table_of(data, layout)
-    down_the_side = table.columns.levels.get(table.columns.names[0], ())
-    if not layout.genes_in and len(needs.position.keys() & down_the_side) > len(needs) / 2:
-        return table_of(data, layout.model_copy(update={"genes_in": "rows"}))
-    return table
-
-
-def matched(needs: Columns, table: Table) -> Rows:
-    """The table's rows under the needed columns. One that the table lacks is all gaps."""
-    if not len(needs):
-        raise InputError(NO_FEATURES)
-    found = matching(needs.names, table.columns.names)
-    absent = [name for name in needs.names if name not in found]
-    if not found:
-        raise InputError(
-            f"“{table.name}” has none of the columns that the model needs, which are {quoted(absent)}. "
-            f"It has {quoted(table.columns.names)}. Check its header, or choose another model."
+    def take(self, rows: Sequence[int] | Array) -> "Rows":
+        """Some of the rows, each with what is known of it."""
+        taken = list(enumerate(map(int, rows)))
+        return Rows(
+            self.values[rows],
+            [self.ids[row] for _, row in taken] if self.ids else (),
+            self.id_name,
+            {new: self.unread[row] for new, row in taken if row in self.unread},
+            {new: self.refused[row] for new, row in taken if row in self.refused},
+            self.notes,
+            self.warnings,
         )
-    values = np.full((len(table), len(needs)), np.nan)
-    numeric = [name for name, given in found.items() if name not in needs.levels and given not in table.columns.levels]
-    given_at = [table.columns.position[found[name]] for name in numeric]
-    values[:, [needs.position[name] for name in numeric]] = table.values[:, given_at]
-    unread: dict[int, dict[str, str]] = defaultdict(dict)
-    for name in sorted(found.keys() - numeric, key=needs.position.__getitem__):
-        codes, texts = table.categories(found[name])
-        read = _levels(table, found[name], texts, needs.levels[name]) if name in needs.levels else _numbers(texts)
-        values[:, needs.position[name]] = column = np.r_[read, np.nan][codes]
-        for row in np.flatnonzero(np.isnan(column) & (codes >= 0)).tolist():
-            unread[row][name] = texts[codes[row]]
-    for row, position in np.argwhere(np.abs(values) > LARGEST).tolist():
-        unread[row][needs.names[position]], values[row, position] = spelled(values[row, position]), np.nan
-
-    measured = {found[name] for name in numeric}
-    notes = [
-        finding.message
-        for finding in table.findings
-        if finding.kind == "layout" or measured.intersection(finding.columns)
-    ]
-    if len(table) > 1 and unread:
-        columns = Counter(name for each in unread.values() for name in each)
-        notes.append(
-            f"{count(len(unread), 'row')} had a category unseen in training, or no usable number, in "
-            f"{quoted(name for name, _ in columns.most_common())}. Such a value counts as missing."
-        )
-    if absent:
-        notes.append(f"The data lacks {count(len(absent), 'column')} that the model needs: {quoted(absent)}.")
-    id_name = _id_column(table, set(found.values()))
-    return Rows(values, table.texts(id_name) if id_name else (), id_name or "id", dict(unread), notes=notes)
 
 
-def matching(wanted: Sequence[str], given: Sequence[str]) -> dict[str, str]:
-    """For each wanted name that has one, the given name that is the same but for case, spacing and punctuation."""
-    exact = set(wanted) & set(given)
-    found = {name: name for name in wanted if name in exact}
-    for key in (lambda name: "".join(name.casefold().split()), _letters):  # the stricter first: CD4+ is not CD4-
-        taken = set(found.values())
-        offered, asked = defaultdict(list), defaultdict(list)
-        for name in wanted:
-            if name not in found:
-                asked[key(name)].append(name)
-        for name in given if asked else ():
-            if name not in taken:
-                offered[key(name)].append(name)
-        for alike, names in asked.items():
-            if len(offered[alike]) > 1:
-                raise InputError(f"The columns {quoted(offered[alike])} could each be “{names[0]}”. Rename one.")
-            if alike and offered[alike] and len(names) == 1:
-                found[names[0]] = offered[alike][0]
-    return found
-
-
-def _letters(name: str) -> str:
-    """A name without its separators. A sign at its end is no separator."""
-    return vocabulary.plain(name).replace(" ", "") + (name[-1] if name[-1:] in ("+", "-", "%") else "")
-
-
-def _levels(table: Table, name: str, texts: list[str], levels: tuple[str, ...]) -> Array:
-    code = {level_key(level): position for position, level in enumerate(levels)}
-    if name not in table.columns.levels:
-        # Among a few rows the reader takes categories such as 01 or >50 for numbers, so each is read as it was.
-        had_bounds = any(name in finding.columns for finding in table.findings)
-        alone = typed(levels, Cells.of([levels]))
-        bounds = {level for finding in alone.findings for level in finding.columns}
-        numbers = [(alone.texts(each)[0], at) for at, each in enumerate(levels) if had_bounds or each not in bounds]
-        times = Counter(text for text, _ in numbers)
-        code = {text: at for text, at in numbers if times[text] == 1} | code
-    return np.array([code.get(level_key(text), np.nan) for text in texts])
-
-
-def _numbers(texts: list[str]) -> Array:
-    """A few rows with a stray word among them are read as categories, so the numbers are won back here."""
-    return Cells.of([texts]).numbers[0] if texts else np.empty(0)
-
-
-def _id_column(table: Table, features: set[str]) -> str:
-    """The column that names the rows: one that looks like an id, or else a first column of distinct words."""
-    others = [name for name in table.columns.names[:50] + table.columns.names[50:][-50:] if name not in features]
-    found = identifiers(table, others, np.zeros(len(table), int)) if others else {}
-    named = [name for name in others if vocabulary.names_an_id(table.plain[name])]
-    first = table.columns.names[0]
-    distinct = [first] * (first in others and len(table.columns.levels.get(first, ())) == len(table) > 2)
-    ids = [*named, *(name for name, what in found.items() if what in ("an id", "a serial number")), *distinct]
-    return max(ids, key=lambda name: len(table.categories(name)[1]), default="")
-
-
-def _one_patient(given: Any) -> Table:
-    values = dict(given)
-    texts = [
-        "" if value is None else spelled(value) if isinstance(value, float) else str(value) for value in values.values()
-    ]
-    if not texts:
-        raise InputError("The patient has no values. Give them by the names of the model's columns.")
-    table = typed([str(name) for name in values], Cells.of([texts]))
-    return Table("the patient", table.values, table.columns, findings=table.findings)
-
-
-def _pictures(model: Model, data: Sequence[Data]) -> Rows:
-    if isinstance(data[0], Mapping) or hasattr(data[0], "dtypes") or not holds_images(sources := sources_of(data)):
-        raise InputError("This model was trained on images. Give an image, or a folder or zip of them.")
-    pictures = read_pictures(sources, model.shape)
-    values = np.concatenate([pictures.values, np.zeros((len(pictures.skipped), *model.shape), np.uint8)])
-    refused = {
-        row: f"The image cannot be read: {why}"
-        for row, why in enumerate(pictures.skipped.values(), len(pictures.names))
-    }
-    if model.shape[2] == 1:  # made grey, a stained slide or a photograph could pass for a scan
-        tints = np.ptp(read_pictures(sources, (16, 16, 3)).values, axis=3).mean(axis=(1, 2))
-        in_colour = "This image is in colour, and the model was trained on grey ones."
-        refused |= dict.fromkeys(np.flatnonzero(tints > GREY_SPREAD).tolist(), in_colour)
-    return Rows(values, [*pictures.names, *pictures.skipped], "file", refused=refused)
+def rows_of(model, data):  # noqa: ANN001, ANN201, RUF100  GOING
+    return model.intake.read(data)

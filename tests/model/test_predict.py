@@ -5,7 +5,7 @@ from PIL import Image
 import cancerdash
 from cancerdash import InputError, Model
 from cancerdash.data.source import Source
-from cancerdash.model.rows import matching
+from cancerdash.model.names import matching
 from tests import cohorts
 from tests.patients import PATIENT, clinic, model, study_of
 

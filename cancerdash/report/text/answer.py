@@ -2,7 +2,7 @@
 
 from cancerdash.metrics.score import Score
 from cancerdash.model.explain import ALL_OTHERS, Reason, Reasons
-from cancerdash.model.model import Model
+from cancerdash.model.fitted import FittedModel
 from cancerdash.model.predict import Prediction
 from cancerdash.report.text.tables import Rows
 from cancerdash.words import count
@@ -13,10 +13,10 @@ ASSOCIATION = "These are associations in the training data. They do not show cau
 GRAD_CAM = "Grad-CAM: warm regions weighed most for the class called. It is coarse, and is no outline of a lesion."
 
 
-def about_model(model: Model) -> str:
+def about_model(model: FittedModel) -> str:
     outcome = model.outcome
     metric = outcome.metrics[outcome.ranking_metric]
-    rows = count(len(outcome.y), "image" if model.takes_images else "row")
+    rows = count(len(outcome.y), model.input.noun)
     return (
         f"{model.label}, trained on {rows} to predict {outcome.subject}. Held-out {metric.label} "
         f"{metric.show_score(model.scores[outcome.ranking_metric])}, where guessing gives 0.5."
@@ -34,7 +34,7 @@ def percent(share: float) -> str:
 
 def in_words(prediction: Prediction) -> str:
     batch, answer = prediction.batch, prediction.subject
-    whom = "images" if batch.model.takes_images else "patients"
+    whom = batch.model.input.subjects
     share = of_100(batch.probability[prediction.row, answer])
     return f"Of 100 {whom} like this one, {share} {batch.model.estimand.befalls(answer)}."
 
@@ -94,8 +94,13 @@ def about_reasons(reasons: Reasons) -> str:
 
 
 def picture(prediction: Prediction) -> str:
-    """The image as the model got it, under its Grad-CAM where there is one, as an address that holds it."""
+    """The image as the model got it, under its Grad-CAM where there is one, as an address that holds it.
+
+    A row of a table has none.
+    """
     from cancerdash.report.charts.images import inline, overlay, png
 
-    image, heat = prediction.batch.rows.values[prediction.row], prediction.heat
+    image, heat = prediction.image, prediction.heat
+    if image is None:
+        return ""
     return inline(png(image) if heat is None else overlay(image, heat))

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from cancerdash.arrays import Array
-from cancerdash.model.image_statistics import STRANGE, UNUSUAL, image_statistics
-from cancerdash.model.model import Model
+from cancerdash.model.explain import Explainer
+from cancerdash.model.fitted import FittedModel
 from cancerdash.model.rows import Rows
 from cancerdash.words import count, listing, quoted
 
@@ -17,23 +17,11 @@ FEWEST_FOR_A_MEDIAN = 10
 NAMED = 3  # columns in one caution
 
 
-def refusals(model: Model, rows: Rows) -> dict[int, str]:
-    found = _strange(model, rows) if model.takes_images else _too_empty(model, rows)
-    return {**dict(found), **rows.refused}
-
-
-def _strange(model: Model, rows: Rows) -> Iterator[tuple[int, str]]:
-    assert model.image_region
-    blank = rows.values.min(axis=(1, 2, 3)) == rows.values.max(axis=(1, 2, 3))
-    for row in np.flatnonzero(blank | (model.image_region.distance(image_statistics(rows.values)) > STRANGE)).tolist():
-        yield row, "In brightness, colour or detail, this image is unlike any that the model was trained on."
-
-
-def _too_empty(model: Model, rows: Rows) -> Iterator[tuple[int, str]]:
+def too_empty(model: FittedModel, explainer: Explainer, rows: Rows) -> Iterator[tuple[int, str]]:
     gaps = np.isnan(rows.values)
     if not gaps.any():
         return
-    weights = model.explainer.weights
+    weights = explainer.weights
     by_weight = np.argsort(-weights, kind="stable")
     emptier = gaps.mean(axis=1) > max(MOST_MISSING, model.profile.gaps) + 1e-9
     for row in np.flatnonzero(emptier | (gaps @ weights > MOST_MISSING)).tolist():
@@ -45,28 +33,15 @@ def _too_empty(model: Model, rows: Rows) -> Iterator[tuple[int, str]]:
         yield row, " ".join([why, *_unread(model, rows, row)])
 
 
-def cautions(model: Model, rows: Rows) -> list[list[str]]:
+def cautions(model: FittedModel, rows: Rows) -> list[list[str]]:
     """Each row's cautions."""
-    shared = [*model.cautions, *model.estimand.cautions()]
-    if not model.beats_baseline:
-        metric = model.outcome.metrics[model.outcome.ranking_metric]
-        score = metric.show_score(model.scores[model.outcome.ranking_metric])
-        shared.insert(0, f"This model did not clearly beat the baseline of guessing: {metric.label} {score}.")
-    if model.takes_images:
-        assert model.image_region
-        edge = "This image is at the edge of what the model saw in training."
-        return [
-            shared + [edge] * far
-            for far in (model.image_region.distance(image_statistics(rows.values)) > UNUSUAL).tolist()
-        ]
-
     values, numeric = rows.values, ~model.needs.categorical
     low, high = model.profile.limits
     slack = 1e-6 * np.maximum(np.abs(low), np.abs(high))  # a large cohort's limits are float32
     outside = ((values < low - slack) | (values > high + slack)) & numeric
     other_unit = outside & _beyond(values, low, high, PAST_LIMITS) & _far_from_median(model, values)
     gaps = np.isnan(values)
-    shared += _rescaled(model, values)
+    shared = _rescaled(model, values)
     found = [shared.copy() for _ in range(len(rows))]
     for row in np.flatnonzero((outside | gaps).any(axis=1)).tolist():
         if other_unit[row].any():
@@ -84,13 +59,13 @@ def _beyond(values: Array, low: Array, high: Array, factor: float) -> Array:
     return (values > factor * high) | ((values > 0) & (factor * values < low))
 
 
-def _far_from_median(model: Model, values: Array) -> Array:
+def _far_from_median(model: FittedModel, values: Array) -> Array:
     """Only a quantity that is never negative has a unit that a factor can betray."""
     typical = model.profile.typical
     return (model.profile.limits[0] >= 0) & (typical > 0) & _beyond(values, typical, typical, FROM_MEDIAN)
 
 
-def _rescaled(model: Model, values: Array) -> list[str]:
+def _rescaled(model: FittedModel, values: Array) -> list[str]:
     """In many rows a change of unit shows in the median, even where no single value is out of range."""
     filled = (~np.isnan(values)).sum(axis=0)
     median = np.sort(values, axis=0)[filled // 2, np.arange(len(filled))]
@@ -104,7 +79,7 @@ def _rescaled(model: Model, values: Array) -> list[str]:
     return [f"Check the unit of the whole column: {_first(described, len(columns))}."] if described else []
 
 
-def _against_range(model: Model, row: Array, mask: Array) -> str:
+def _against_range(model: FittedModel, row: Array, mask: Array) -> str:
     columns, (low, high) = np.flatnonzero(mask), model.profile.limits
     described = [
         f"“{model.needs.names[column]}” is {row[column]:.5g} (training had {low[column]:.5g} to {high[column]:.5g})"
@@ -113,7 +88,7 @@ def _against_range(model: Model, row: Array, mask: Array) -> str:
     return _first(described, len(columns))
 
 
-def _unread(model: Model, rows: Rows, row: int) -> Iterator[str]:
+def _unread(model: FittedModel, rows: Rows, row: int) -> Iterator[str]:
     for name, text in list(rows.unread.get(row, {}).items())[:NAMED]:
         if levels := model.needs.levels.get(name):
             yield f"Unseen category: “{name}” is “{text[:40]}”, and training had {quoted(levels)}."

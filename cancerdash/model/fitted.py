@@ -1,0 +1,90 @@
+"""What a model holds, and the arithmetic from a row's values to a prediction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cancerdash.arrays import Array
+from cancerdash.data.columns import Columns
+from cancerdash.data.inputs import Input, input_of
+from cancerdash.methods.chain import Complete, through
+from cancerdash.metrics.score import Score
+from cancerdash.model.image_statistics import MahalanobisRegion
+from cancerdash.model.profile import Profile
+from cancerdash.outcomes.base import Outcome
+from cancerdash.outcomes.estimand import Estimand
+from cancerdash.study.recipe import Recipe
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FittedModel:
+    """The part of a `Model` that is stored. `Model` describes the fields."""
+
+    name: str
+    recipe: Recipe
+    columns: Columns
+    outcome: Outcome
+    scores: dict[str, Score]
+    steps: list[Any]
+    estimator: Any
+    shape: tuple[int, ...]
+    profile: Profile
+    image_region: MahalanobisRegion | None
+    conformal_cutoffs: Array
+    cautions: tuple[str, ...]
+    title: str = ""
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name!r} of {self.outcome.name!r}>"
+
+    def predict_values(self, values: Array) -> Array:
+        """The outcome's predictions, one record a row, for (rows, *shape) values laid out as in training."""
+        return self.outcome.predict(self.estimator, through(self.steps, values))
+
+    @property
+    def input(self) -> Input:
+        return input_of(self.shape)
+
+    @property
+    def has_features(self) -> bool:
+        """A model of follow-up alone has none, and gives everyone the same answer."""
+        return 0 not in self.shape
+
+    @cached_property
+    def needed(self) -> Array:
+        """The positions, among the training columns, of those that a prediction depends on."""
+        return np.unique(traced(self.steps, len(self.columns))[1])
+
+    @cached_property
+    def needs(self) -> Columns:
+        """The columns that a prediction depends on. A model of images has none."""
+        return self.columns.take(self.needed)
+
+    @property
+    def label(self) -> str:
+        return self.recipe.contenders[self.name].label
+
+    @cached_property
+    def estimand(self) -> Estimand:
+        return self.outcome.estimand
+
+    @property
+    def beats_baseline(self) -> bool:
+        metric = self.outcome.ranking_metric
+        return bool(self.scores[metric].low > self.outcome.baseline()[metric])
+
+
+def traced(steps: Sequence[Any], width: int) -> tuple[int, Array]:
+    """How many leading steps treat each column alone, and the input column behind each column that they hand on."""
+    sources = np.arange(width)
+    for number, step in enumerate(steps):
+        if hasattr(step, "new_columns") or not width:
+            return number, sources
+        if isinstance(step, Complete):
+            sources = sources[step.sources]
+        elif hasattr(step, "positions"):
+            sources = sources[step.positions]
+    return len(steps), sources
