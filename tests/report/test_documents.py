@@ -9,7 +9,8 @@ from bs4 import BeautifulSoup
 from python_calamine import CalamineWorkbook
 
 import cancerdash
-from cancerdash.report.text import answer, writeup
+from cancerdash.report.text import answer
+from cancerdash.report.text.writeup import methods, repeat
 from tests.patients import HOSTILE, clinic, hostile, study_of
 
 
@@ -27,7 +28,7 @@ def test_the_report_has_its_parts_and_users_text_stays_text(study, tmp_path):
     assert [row[0] for row in cohort[:2]] == ["Rows", HOSTILE[0]]
     assert cohort[1][1].startswith(f"{clinic()['Tumour size'].median():.4g} (")
     assert "Left out “patient id”" in page.text
-    assert len(page.select("table")[-1].select("tr")) == 1 + 27
+    assert len(page.select("table")[-1].select("tr")) == 1 + 52
     downloaded = base64.b64decode(page.select("a[download]")[0]["href"].split(",")[1]).decode("utf-8-sig")
     assert "\n'=1+1," in downloaded
 
@@ -53,15 +54,15 @@ def test_the_exported_command_and_python_repeat_the_study(command, capsys, tmp_p
         study = cancerdash.run(
             cancerdash.read("my clinic.csv", drop="=1+1", merge={"=2+2 no": "-ve"}), recipe, workers=1
         )
-        exec(writeup.python(study), names := {})
+        exec(repeat.python(study), names := {})
         assert names["study"].summary == study.summary
         assert "auc" in capsys.readouterr().out
-        assert command(*shlex.split(writeup.command(study))[1:])["overall"] == study.describe()["overall"]
+        assert command(*shlex.split(repeat.command(study))[1:])["overall"] == study.describe()["overall"]
 
 
 def test_the_methods_cite_what_was_used():
-    methods = writeup.methods(study_of(clinic(), ("random-forest:trees=5", "knn")))
-    assert "Breiman 2001" in methods and "trees = 5" in methods and "3-fold" in methods and "Tsamardinos" in methods
+    text = " ".join(methods.paragraphs(study_of(clinic(), ("random-forest:trees=5", "knn"))))
+    assert "Breiman 2001" in text and "trees = 5" in text and "3-fold" in text and "Tsamardinos" in text
 
 
 def test_no_answer_is_ever_certain():

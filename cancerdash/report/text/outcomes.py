@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from cancerdash.arrays import Array
+from cancerdash.metrics.survival import follow_up
+from cancerdash.metrics.survival.curves import kaplan_meier
 from cancerdash.outcomes.base import Outcome
 from cancerdash.outcomes.classes import IMBALANCE, Classes
 from cancerdash.outcomes.survival import TimeToEvent
@@ -19,8 +21,19 @@ class Wording(ABC):
         """The rows by what became of them, as masks under a heading."""
 
     @abstractmethod
+    def output(self) -> str:
+        """What a model of this outcome gives."""
+
+    @abstractmethod
     def calls(self) -> str:
         """How a probability becomes a call, and how the thresholds for that were chosen."""
+
+    def times(self) -> dict[str, Array]:
+        """Each row's times under a heading, for Table 1."""
+        return {}
+
+    def follow_up(self) -> str:
+        return ""
 
 
 @dataclass
@@ -30,6 +43,9 @@ class ClassWording(Wording):
     def groups(self) -> dict[str, Array]:
         labels = self.outcome.labels if len(self.outcome.labels) <= MOST_CLASSES else ()
         return {f"“{label}”": self.outcome.y == number for number, label in enumerate(labels)}
+
+    def output(self) -> str:
+        return f"A probability for each class of “{self.outcome.name}”."
 
     def calls(self) -> str:
         outcome = self.outcome
@@ -51,6 +67,25 @@ class SurvivalWording(Wording):
         event, competing = self.outcome.y["event"], self.outcome.y["competing"]
         found = {"Censored": ~event & ~competing, "Event": event, "Competing event": competing}
         return {heading: rows for heading, rows in found.items() if rows.any()}
+
+    def output(self) -> str:
+        outcome = self.outcome
+        what = f"cumulative incidence of {outcome.endpoint}, allowing for {outcome.competing}"
+        return f"A risk score, and the {what if outcome.competing else f'chance of {outcome.endpoint}'}, over time."
+
+    def times(self) -> dict[str, Array]:
+        return {f"Time observed, in {self._unit}": self.outcome.y["time"]}
+
+    def follow_up(self) -> str:
+        y = self.outcome.y
+        lost = kaplan_meier(follow_up(y["time"], ~y["event"] & ~y["competing"]))
+        if not len(beyond_half := lost.times[lost.chance >= 0.5]):
+            return ""
+        return f"The median follow-up, by the reverse Kaplan-Meier method, was {beyond_half[0]:,.4g} {self._unit}."
+
+    @property
+    def _unit(self) -> str:
+        return self.outcome.unit or f"units of “{self.outcome.time_name}”"
 
     def calls(self) -> str:
         return (

@@ -1,14 +1,24 @@
-"""A study in words."""
+"""A study in words. Each sentence is derived from the splits and groups that it really has."""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from cancerdash.data.cohort import Cohort
+from cancerdash.metrics.score import Metric
 from cancerdash.words import listing
 
 if TYPE_CHECKING:
     from cancerdash.study.study import Study
+
+
+def joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def in_sentence(metric: Metric) -> str:
+    """A metric's label in the middle of a sentence, where only names keep their capital."""
+    return metric.label.replace("Accuracy", "accuracy").replace("Balanced", "balanced")
 
 
 def about_cohort(cohort: Cohort) -> str:
@@ -22,9 +32,8 @@ def answer(study: "Study") -> str:
     parts = []
     for name in outcome.headline[:2]:
         metric = outcome.metrics[name]
-        label = metric.label.replace("Accuracy", "accuracy").replace("Balanced", "balanced")
         against = f" against a baseline of {metric.show(baseline[name])}" if name in baseline else ""
-        parts.append(f"{label} {metric.show_score(overall[name])}{against}")
+        parts.append(f"{in_sentence(metric)} {metric.show_score(overall[name])}{against}")
     model = study.labels[study.best]
     if overall[outcome.ranking_metric].low > baseline[outcome.ranking_metric]:
         return f"{model} {'did best, with' if len(study.summary.models) > 1 else 'reached'} {', and '.join(parts)}."
@@ -33,11 +42,40 @@ def answer(study: "Study") -> str:
 
 
 def how_measured(study: "Study") -> str:
-    models = len(study.summary.models)
-    picked = f" They are corrected for picking the best of {models} models, so they can be below its own." * (
-        models > 1
-    )
-    return f"Scores are on held-out patients, from {study.recipe.validation}, with 95% intervals.{picked}"
+    cohort, models = study.cohort, len(study.summary.models)
+    known_patients = cohort.roles.patient and not splits_groups(study)
+    whom = "patients" if known_patients else f"{cohort.input.noun}s"
+    said = [f"Scores are on held-out {whom}, from {study.recipe.validation}, with 95% intervals."]
+    if models > 1:
+        said.append(f"They are corrected for picking the best of {models} models, so they can be below its own.")
+    return " ".join(said)
+
+
+def splits_groups(study: "Study") -> bool:
+    """Whether rows that belong together, as one patient's or as copies, are on both sides of some split."""
+    cohort = study.cohort
+    groups = cohort.groups if cohort.protected_groups is None else cohort.protected_groups
+    return any(np.isin(groups[split.test], groups[split.train]).any() for split in study.splits)
+
+
+def grouping(study: "Study") -> str:
+    """What the splits kept together."""
+    cohort = study.cohort
+    noun, grouped = cohort.input.noun, len(np.unique(cohort.groups)) < len(cohort)
+    if splits_groups(study):
+        return f"One patient's {noun}s, or copies, could fall on both sides of a split."
+    if cohort.roles.patient:
+        if grouped:
+            return f"Each patient's {noun}s (by “{cohort.roles.patient}”), and any copies, stayed on one side."
+        return f"Each {noun} was a different patient, by “{cohort.roles.patient}”."
+    unknown = f"The data did not say whose each {noun} was, so one patient's {noun}s may have been on both sides."
+    return f"{unknown} Copies and look-alikes stayed on one side." if grouped else unknown
+
+
+def resampled_units(cohort: Cohort) -> str:
+    if cohort.roles.patient:
+        return "patients"
+    return f"{'groups of ' if len(np.unique(cohort.groups)) < len(cohort) else ''}{cohort.input.noun}s"
 
 
 def pipeline(study: "Study") -> str:

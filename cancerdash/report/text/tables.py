@@ -1,9 +1,23 @@
 """A study's tables, as rows of text under their column headings."""
 
+from typing import NamedTuple
+
 from cancerdash.study.study import Study
 from cancerdash.words import duration
 
 Rows = list[dict[str, str]]
+
+
+class TitledTable(NamedTuple):
+    """Rows with their heading and a line on how to read them, for a screen, the report and the terminal alike."""
+
+    rows: Rows
+    title: str
+    note: str = ""
+
+
+def leaderboard_table(study: Study) -> TitledTable:
+    return TitledTable(leaderboard(study), "Leaderboard", "Brackets hold 95% intervals.")
 
 
 def leaderboard(study: Study) -> Rows:

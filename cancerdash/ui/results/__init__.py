@@ -9,7 +9,9 @@ import streamlit as st
 
 from cancerdash.data.inputs import Input
 from cancerdash.outcomes.base import Outcome
+from cancerdash.report.text import sentences
 from cancerdash.study.study import Study
+from cancerdash.ui.data import opening
 from cancerdash.ui.widgets import elements
 from cancerdash.ui.widgets.model_choice import chosen_model  # noqa: F401
 from cancerdash.workspace.folder import StudyFolder
@@ -36,6 +38,19 @@ class View:
 def views() -> list[View]:
     modules = (import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__))
     return sorted((view for module in modules for view in module.VIEWS), key=lambda view: view.position)
+
+
+def show(study: Study, stored: StudyFolder) -> None:
+    """All of a finished study: the answer, what must be read with it, and the tabs."""
+    st.subheader(elements.plain(sentences.answer(study)), anchor=False)
+    st.caption(elements.plain(sentences.how_measured(study)))
+    if warnings := [*sentences.cautions(study), *sentences.problems(study)]:
+        st.warning("\n\n".join(map(elements.plain, warnings)), icon=":material/warning:")
+    tabs(study, stored)
+    with st.expander("The data and the methods"):
+        st.markdown(elements.plain(sentences.about_cohort(study.cohort)))
+        st.markdown(elements.plain(sentences.pipeline(study)))
+        opening.findings(study.cohort.findings)
 
 
 @st.fragment

@@ -13,7 +13,7 @@ from cancerdash.report.text import tables
 from cancerdash.report.text.outcomes import wording_of
 from cancerdash.study.study import Study
 from cancerdash.ui.results import View
-from cancerdash.ui.widgets import elements
+from cancerdash.ui.widgets import blocks, elements
 from cancerdash.ui.widgets.model_choice import chosen_model
 from cancerdash.workspace.folder import StudyFolder
 
@@ -50,7 +50,7 @@ def overview(study: Study, stored: StudyFolder) -> None:
     with right:
         elements.chart(*charts.precision_recall(lines))
     _note_repeats(study)
-    elements.table(tables.leaderboard(study), "Leaderboard")
+    blocks.table(tables.leaderboard_table(study))
 
 
 def errors(study: Study, stored: StudyFolder) -> None:

@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from cancerdash.report.text import writeup
+from cancerdash.report.text.writeup import methods, repeat
 from cancerdash.study.analyses.permutation import permutation_test
 from cancerdash.study.study import Study
 from cancerdash.ui.predict import models
 from cancerdash.ui.results import View
-from cancerdash.ui.widgets import download, elements
+from cancerdash.ui.widgets import blocks, download
 from cancerdash.ui.widgets.model_choice import chosen_model
 from cancerdash.workspace import analyses
 from cancerdash.workspace.folder import StudyFolder
 
 
 def export(study: Study, stored: StudyFolder) -> None:
-    from cancerdash.report.documents.pages import study_report, study_tables
+    from cancerdash.report.documents.study import study_report
 
     test = analyses.read(stored, permutation_test)
     left, right = st.columns(2, gap="large")
@@ -27,18 +27,15 @@ def export(study: Study, stored: StudyFolder) -> None:
             lambda: study_report(study, None if study.caveats else stored.model(), test),
             type="primary",
         )
-        with st.container(horizontal=True):
-            for title, rows in study_tables(study).items():
-                download.table(rows, title, f"{title} (CSV)")
     if not study.caveats:
         with right:
             st.markdown("**Model**")
             models.offer(models.of_study(stored, chosen_model(study, stored)).model)
     st.markdown("**Methods**")
-    st.markdown(elements.plain(writeup.methods(study, test)))
+    blocks.show(methods.paragraphs(study, test))
     st.markdown("**Repeat this study**")
-    st.code(writeup.command(study), "bash", wrap_lines=True)
-    st.code(writeup.python(study), "python", wrap_lines=True)
+    st.code(repeat.command(study, test), "bash", wrap_lines=True)
+    st.code(repeat.python(study, test), "python", wrap_lines=True)
     download.button("Download the recipe", "recipe.toml", study.recipe.to_toml())
 
 

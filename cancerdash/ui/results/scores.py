@@ -4,9 +4,10 @@ import streamlit as st
 
 from cancerdash.report.charts.scores import grouped_bars
 from cancerdash.report.text import tables
+from cancerdash.report.text.tables import TitledTable
 from cancerdash.study.study import Study
 from cancerdash.ui.results import View
-from cancerdash.ui.widgets import elements
+from cancerdash.ui.widgets import blocks, elements
 from cancerdash.ui.widgets.model_choice import chosen_model
 from cancerdash.workspace.folder import StudyFolder
 
@@ -19,15 +20,14 @@ def scores(study: Study, stored: StudyFolder) -> None:
     elements.chart(*grouped_bars(study, shown))
     name = chosen_model(study, stored)
     rows = tables.all_scores(study, name)
-    elements.table(rows[:IN_VIEW], "Scores")
+    blocks.table(TitledTable(rows[:IN_VIEW], "Main scores"))
     with st.expander("The other metrics, and the build time"):
-        elements.table(rows[IN_VIEW:], "More scores")
+        blocks.table(TitledTable(rows[IN_VIEW:], "More scores"))
     if study.by_class(name):
         labels = study.cohort.outcome.estimand.labels
         with st.expander("By class"):
-            for title, training in (("Held out", False), ("Training", True)):
-                st.markdown(f"**{title}**")
-                elements.table(tables.by_class(study, name, training), f"{title} scores by class")
+            for title, training in (("Held-out", False), ("Training", True)):
+                blocks.table(TitledTable(tables.by_class(study, name, training), f"{title} scores by class"))
         about = (
             f"are those of “{labels[1]}”"
             if len(labels) == 2

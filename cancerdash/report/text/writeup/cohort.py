@@ -1,0 +1,112 @@
+"""Who was studied: the flow of patients from the file to the cohort, and Table 1."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from cancerdash.arrays import Array
+from cancerdash.data.cohort import Cohort
+from cancerdash.report.text.outcomes import wording_of
+from cancerdash.report.text.tables import TitledTable
+from cancerdash.study.study import Study
+from cancerdash.words import count, quoted
+
+MOST_COLUMNS, MOST_LEVELS = 40, 12
+
+
+def flow(cohort: Cohort) -> TitledTable:
+    """What each step removed. Patients are counted beside rows only where the two differ."""
+    rows = len(cohort) + sum(step.rows for step in cohort.flow)
+    patients = len(np.unique(cohort.groups)) + sum(step.patients for step in cohort.flow)
+    noun, counts_patients = f"{cohort.input.noun.capitalize()}s", bool(cohort.roles.patient) and patients < rows
+    steps = [("In the data as read", "", rows, patients)]
+    for step in cohort.flow:
+        rows, patients = rows - step.rows, patients - step.patients
+        steps.append((step.reason[0].upper() + step.reason[1:], f"{step.rows:,}", rows, patients))
+    lines = [
+        {"Step": step, f"{noun} removed": removed, f"{noun} left": f"{rows:,}"}
+        | ({"Patients left": f"{patients:,}"} if counts_patients else {})
+        for step, removed, rows, patients in steps
+    ]
+    return TitledTable(lines, "From the data to the cohort", "" if cohort.flow else "No step removed any.")
+
+
+def about_flow(cohort: Cohort) -> str:
+    noun, removed = cohort.input.noun, sum(step.rows for step in cohort.flow)
+    if not removed:
+        return ""
+    reasons = "; ".join(f"{step.rows:,} {step.reason}" for step in cohort.flow)
+    return f"Of {count(len(cohort) + removed, noun)} read, {removed:,} were left out: {reasons}."
+
+
+def left_out_on_request(cohort: Cohort) -> list[str]:
+    said = []
+    if cohort.roles.features:
+        said.append(f"At the author's request, only these columns could be used: {quoted(cohort.roles.features, 40)}.")
+    if cohort.roles.drop:
+        said.append(f"These columns were left out at the author's request: {quoted(cohort.roles.drop, 40)}.")
+    return said
+
+
+def table_one(study: Study, groups: Mapping[str, Array] | None = None, split_by: str = "outcome") -> TitledTable:
+    """The outcome and the features, for all rows and for each group. `groups` are masks, by default of the outcome."""
+    cohort, wording = study.cohort, wording_of(study.cohort.outcome)
+    sides = {"All": np.ones(len(cohort), bool), **(groups or wording.groups())}
+
+    def line(title: str, cells: Iterator[str], missing: str = "") -> dict[str, str]:
+        return {"Characteristic": title, **dict(zip(sides, cells, strict=True)), "Missing": missing}
+
+    lines = [line(f"{cohort.input.noun.capitalize()}s", (f"{rows.sum():,}" for rows in sides.values()))]
+    if groups:
+        lines += [
+            line(title, (_share(own[rows]) for rows in sides.values())) for title, own in wording.groups().items()
+        ]
+    lines += [line(title, (_median(own[rows]) for rows in sides.values())) for title, own in wording.times().items()]
+    names = [name for name in _listed(study) if name != split_by]
+    for name in names:
+        values = cohort.values[:, cohort.columns.position[name]]
+        known = ~np.isnan(values)
+        parts, missing = [values[rows & known] for rows in sides.values()], f"{(~known).sum():,}"
+        levels = _levels(values[known], cohort.columns.levels.get(name))
+        if not levels:
+            lines.append(line(name, map(_median, parts), missing))
+        for number, (level, codes) in enumerate(levels.items()):
+            cells = (_share(np.isin(part, codes)) for part in parts)
+            lines.append(line(f"{name} = {level}", cells, "" if number else missing))
+    note = "Cells give the median (quartiles), or a count (its share of the values that are known)."
+    if len(cohort.columns) > MOST_COLUMNS:
+        note += f" Of {len(cohort.columns):,} features, the clinical ones and those selected most often are listed."
+    return TitledTable(lines, f"Characteristics, by {split_by}", note)
+
+
+def _listed(study: Study) -> list[str]:
+    columns = study.cohort.columns
+    if len(columns) <= MOST_COLUMNS:
+        return list(columns.names)
+    clinical = [name for name in columns.names if name in columns.clinical or name in columns.forced]
+    chosen = [name for name in study.chosen(study.best) if name in columns.position]
+    most = min(MOST_COLUMNS, len(clinical) + MOST_COLUMNS // 2)
+    return list(dict.fromkeys([*clinical, *chosen, *columns.names]))[:most]
+
+
+def _levels(values: Array, levels: tuple[str, ...] | None) -> dict[str, Array]:
+    """The codes that each line of a column counts. A quantity has none."""
+    if not levels:
+        return {"1": np.ones(1)} if np.isin(values, (0, 1)).all() else {}
+    codes, sizes = np.unique(values.astype(int), return_counts=True)
+    common = np.sort(codes[np.argsort(-sizes, kind="stable")[:MOST_LEVELS]])
+    found = {levels[code]: np.array([code]) for code in common}
+    if len(rare := np.setdiff1d(codes, common)):
+        found[count(len(rare), "other value")] = rare
+    return found
+
+
+def _share(marked: Array) -> str:
+    return f"{marked.sum():,} ({marked.mean():.0%})" if len(marked) else "–"
+
+
+def _median(values: Array) -> str:
+    if not len(values):
+        return "–"
+    median, low, high = (f"{float(f'{each:.4g}'):,.10g}" for each in np.quantile(values, [0.5, 0.25, 0.75]))
+    return f"{median} ({low} to {high})"

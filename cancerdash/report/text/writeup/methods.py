@@ -1,0 +1,122 @@
+"""The methods of a study, as a paper gives them. Each sentence is derived from what the study really did."""
+
+import numpy as np
+
+from cancerdash import __version__
+from cancerdash.methods.catalogue import Step
+from cancerdash.report.text import sentences
+from cancerdash.report.text.outcomes import wording_of
+from cancerdash.report.text.writeup.cohort import about_flow
+from cancerdash.study.analyses.permutation import PermutationTest
+from cancerdash.study.study import Study
+from cancerdash.words import count, listing
+
+
+def paragraphs(study: Study, test: PermutationTest | None = None) -> list[str]:
+    software = f"The analysis used cancerdash {__version__} and scikit-learn (Pedregosa et al. 2011)."
+    return [
+        sentences.joined(data(study), missing_values(study)),
+        sentences.joined(predictors(study), models(study), final_model(study)),
+        sentences.joined(splits(study), measures(study, test), wording_of(study.cohort.outcome).calls(), software),
+    ]
+
+
+def data(study: Study) -> str:
+    cohort = study.cohort
+    held = f"The cohort, from “{cohort.name}”, held {sentences.about_cohort(cohort)}"
+    return sentences.joined(about_flow(cohort), held, wording_of(cohort.outcome).follow_up())
+
+
+def missing_values(study: Study) -> str:
+    cohort = study.cohort
+    if not cohort.columns:
+        return ""
+    gaps = np.isnan(cohort.values)
+    if not gaps.any():
+        return "No value of any feature was missing."
+    found = (
+        f"Values were missing in {count(int(gaps.any(axis=0).sum()), 'feature')} and "
+        f"{count(int(gaps.any(axis=1).sum()), 'row')}, {count(int(gaps.sum()), 'value')} in all."
+    )
+    encoded, native = _by_encoding(study)
+    filled = "each was replaced by its column's mean in the training rows (single imputation)"
+    if not encoded:
+        return f"{found} None was imputed, since every method took gaps as they were."
+    if not native:
+        return f"{found} {filled.capitalize()}."
+    return f"{found} For {listing(encoded, 100)}, {filled}; {listing(native, 100)} took gaps as they were."
+
+
+def _by_encoding(study: Study) -> tuple[list[str], list[str]]:
+    """The models that got filled gaps and indicator columns, and those that got gaps and categories as they were."""
+    untouched = all(step.method.native for step in study.recipe.shared_steps)
+    methods = {
+        each.method.label: each.method for step in study.recipe.steps("model") for each in step.members or [step]
+    }
+    native = [label for label, method in methods.items() if untouched and method.native]
+    return [label for label in methods if label not in native], native
+
+
+def predictors(study: Study) -> str:
+    steps = [_cited(step) for step in study.recipe.shared_steps]
+    said = [f"These steps ran in order: {'; '.join(steps)}." if steps else "No preparation or selection was applied."]
+    encoded, native = _by_encoding(study)
+    if study.cohort.columns.levels and encoded:
+        said.append(f"Categories became indicator columns{f' for {listing(encoded, 100)}' if native else ''}.")
+    return " ".join(said)
+
+
+def models(study: Study) -> str:
+    steps = study.recipe.steps("model")
+    said = [f"The {'models were' if len(steps) > 1 else 'model was'}: {listing(map(_cited, steps), 100)}."]
+    if tuned := [each.step.label for each in study.recipe.contenders.values() if each.tuner]:
+        tuners = listing(map(_cited, study.recipe.steps("tune")))
+        said.append(f"The settings of {listing(dict.fromkeys(tuned), 100)} were also tuned, by {tuners}.")
+    if study.failed:
+        said.append(f"{listing(study.labels[name] for name in study.failed)} could not be fitted, and got no score.")
+    if len(study.summary.models) > 1:
+        outcome = study.cohort.outcome
+        said.append(
+            f"The model with the highest held-out {outcome.metrics[outcome.ranking_metric].label} was picked, and the "
+            "reported scores were corrected for that choice (Tsamardinos, Greasidou and Borboudakis 2018)."
+        )
+    return " ".join(said)
+
+
+def final_model(study: Study) -> str:
+    if study.caveats:
+        return ""
+    return (
+        f"The final model, {study.labels[study.best]}, was fitted to all {study.cohort.input.noun}s and recalibrated on "
+        "its held-out predictions. The scores are from before that recalibration."
+    )
+
+
+def splits(study: Study) -> str:
+    said = [f"Performance was estimated by {study.recipe.validation} (seed {study.recipe.seed})."]
+    if study.caveats:
+        return sentences.joined(*said, *study.caveats)
+    learned = f"Every step that learns from data was fitted to training {study.cohort.input.noun}s only."
+    return sentences.joined(*said, "The splits were stratified by outcome.", sentences.grouping(study), learned)
+
+
+def measures(study: Study, test: PermutationTest | None = None) -> str:
+    outcome = study.cohort.outcome
+    said = [
+        f"The main measures were {listing(sentences.in_sentence(outcome.metrics[name]) for name in outcome.headline)}.",
+        f"Their 95% intervals come from a Bayesian bootstrap over {sentences.resampled_units(study.cohort)} "
+        "(Rubin 1981), widened to allow for the luck of the training data.",
+    ]
+    if test:
+        said.append(
+            f"The whole procedure was rerun on {count(len(test.shuffled), 'permutation')} of the outcome "
+            "(Ojala and Garriga 2010)."
+        )
+    return " ".join(said)
+
+
+def _cited(step: Step) -> str:
+    values = {setting.name: step.value(setting.name) for setting in step.method.settings}
+    settings = ", ".join(f"{name} = {value}" for name, value in values.items() if value is not None)
+    about = "; ".join(filter(None, [settings.lower(), step.method.source]))
+    return f"{step.method.label} ({about})" if about else step.method.label
