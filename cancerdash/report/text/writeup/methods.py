@@ -87,8 +87,8 @@ def final_model(study: Study) -> str:
     if study.caveats:
         return ""
     return (
-        f"The final model, {study.labels[study.best]}, was fitted to all {study.cohort.input.noun}s and recalibrated on "
-        "its held-out predictions. The scores are from before that recalibration."
+        f"The final model, {study.labels[study.best]}, was fitted to all {study.cohort.input.noun}s and recalibrated "
+        "on its held-out predictions. The scores are from before that recalibration."
     )
 
 
