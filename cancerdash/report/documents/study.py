@@ -70,7 +70,7 @@ def _model(study: Study, model: Model | None) -> Iterator[Block]:
     if study.chosen(study.best):
         yield kept_features(study, study.best, LONGEST_RANKING // 2)
     if model and study.cohort.columns:
-        effects = model.explainer.of_cohort(study.cohort.values)[-1]
+        effects = model.intake.cohort_effects(study.cohort.values)[-1]
         yield Chart(
             reasons.summary(effects), f"What moves the probability of “{effects.label}”", reasons.how_to_read(effects)
         )

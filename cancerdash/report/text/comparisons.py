@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from cancerdash.metrics.score import Metric, Score
 from cancerdash.outcomes.base import Outcome
 from cancerdash.report.text import gains
 from cancerdash.report.text.answer import signed
 from cancerdash.report.text.external import *  # noqa: F403
-from cancerdash.report.text.tables import Rows
+from cancerdash.report.text.tables import Rows, TitledTable
 from cancerdash.study.analyses.gains import from_tuning
 from cancerdash.study.analyses.permutation import PermutationTest
 from cancerdash.study.study import Study
-from cancerdash.words import count
+from cancerdash.words import count, listing
 
 
 def side_by_side(
@@ -48,3 +50,54 @@ def about_permutations(test: PermutationTest, outcome: Outcome) -> str:
         f"With the outcomes shuffled, {test.as_good:,} of {count(len(test.shuffled), 'run')} of the whole recipe "
         f"reached the best model's {metric.label} of {metric.show(test.observed)}: p = {test.p_value:.2g}.{least}"
     )
+
+
+def hold_out_the_same(study: Study, other: Study) -> bool:
+    """Whether two studies of one cohort scored the same rows, so that a difference between them is paired."""
+    return np.array_equal(study.once_each(study.best).rows, other.once_each(other.best).rows)
+
+
+def about_pairing(study: Study, other: Study) -> str:
+    """For two studies of the same rows."""
+    whom = f"{study.cohort.input.noun}s"
+    if not hold_out_the_same(study, other):
+        return (
+            f"The studies held out different {whom}, so the difference is not paired, and part of it is the luck of "
+            "who was held out. Brackets hold 95% intervals."
+        )
+    tests = [[split.test.tolist() for split in each.splits] for each in (study, other)]
+    splits = "the same splits" if tests[0] == tests[1] else "different splits"
+    return f"The difference is paired: both scored the same {whom}, on {splits}. Brackets hold 95% intervals."
+
+
+def what_differs(study: Study, other: Study) -> TitledTable | str:
+    ours, theirs = _options(study), _options(other)
+    rows = [
+        {"Option": name, "This study": ours.get(name, "none"), "The other": theirs.get(name, "none")}
+        for name in ours | theirs
+        if ours.get(name) != theirs.get(name)
+    ]
+    if rows:
+        return TitledTable(rows, "What differs between the studies")
+    if study.cohort.fingerprint != other.cohort.fingerprint:
+        return "The studies have the same options, but the values in their data differ."
+    return "The studies have the same data and the same options."
+
+
+def _options(study: Study) -> dict[str, str]:
+    cohort = study.cohort
+    given = {"data": cohort.name, "size": cohort.input.size(cohort.values.shape, len(np.unique(cohort.groups)))}
+    for options in (cohort.layout, cohort.roles, study.recipe):
+        given |= options.model_dump(exclude_none=True)
+    return {name.replace("_", " ").capitalize(): text for name, value in given.items() if (text := _shown(value))}
+
+
+def _shown(value: object) -> str:
+    match value:
+        case dict():
+            return listing((f"{old} → {new}" for old, new in value.items()), 20)
+        case tuple():
+            return listing(value, 20)
+        case bool():
+            return "yes" if value else ""
+    return str(value)

@@ -13,7 +13,7 @@ from cancerdash.report.text import sentences
 from cancerdash.study.study import Study
 from cancerdash.ui.data import opening
 from cancerdash.ui.widgets import elements
-from cancerdash.ui.widgets.model_choice import chosen_model  # noqa: F401
+from cancerdash.ui.widgets.models import chosen_model  # noqa: F401
 from cancerdash.workspace.folder import StudyFolder
 
 

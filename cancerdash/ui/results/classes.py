@@ -1,6 +1,6 @@
 """How well the classes were told apart."""
 
-from typing import cast
+from typing import Any, cast
 
 import streamlit as st
 
@@ -13,10 +13,12 @@ from cancerdash.report.text import tables
 from cancerdash.report.text.outcomes import wording_of
 from cancerdash.study.study import Study
 from cancerdash.ui.results import View
-from cancerdash.ui.widgets import blocks, elements
-from cancerdash.ui.widgets.model_choice import chosen_model
+from cancerdash.ui.widgets import blocks, elements, fields
+from cancerdash.ui.widgets.models import chosen_model
 from cancerdash.workspace.folder import StudyFolder
 
+UNIT_RANGE: dict[str, Any] = {"min_value": 0.0, "max_value": 1.0, "step": 0.01}
+PERCENT_RANGE: dict[str, Any] = {"min_value": 0.01, "max_value": 99.99, "step": 1.0}
 AT_THRESHOLD = {
     "sensitivity": ("Sensitivity", "Of those who have it, the share that is found."),
     "specificity": ("Specificity", "Of those who do not have it, the share that is cleared."),
@@ -74,11 +76,22 @@ def threshold(study: Study, stored: StudyFolder) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         own = round(float(study.cohort.outcome.estimand.thresholds[1]), 2)
-        cut = st.slider(f"Call it “{label}” from a probability of", 0.0, 1.0, own, 0.01)
+        cut = fields.kept(
+            st.slider,
+            f"Call it “{label}” from a probability of",
+            own,
+            key=f"threshold {stored.path.name}",
+            **UNIT_RANGE,
+        )
         # The study's own threshold is seldom a round number, and differs a little from fold to fold.
         called = predictions["called"] if cut == own else (predictions["probability"][:, 1] >= cut).astype(int)
-        typed = st.number_input(
-            "Prevalence where it will be used (%)", 0.01, 99.99, None, 1.0, placeholder="As in this cohort"
+        typed = fields.kept(
+            st.number_input,
+            "Prevalence where it will be used (%)",
+            None,
+            key=f"prevalence {stored.path.name}",
+            placeholder="As in this cohort",
+            **PERCENT_RANGE,
         )
         prevalence = typed / 100 if typed else float(outcome.y.mean())
         rates = at_threshold(outcome.y == 1, called, 1, prevalence)

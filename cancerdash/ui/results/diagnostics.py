@@ -11,7 +11,7 @@ from cancerdash.ui.results import View
 from cancerdash.ui.widgets import elements
 from cancerdash.ui.widgets.analysis import on_request
 from cancerdash.ui.widgets.diagnostics import draw
-from cancerdash.ui.widgets.model_choice import chosen_model
+from cancerdash.ui.widgets.models import chosen_model
 from cancerdash.workspace.folder import StudyFolder
 
 

@@ -5,10 +5,9 @@ import streamlit as st
 from cancerdash.report.text.writeup import methods, repeat
 from cancerdash.study.analyses.permutation import permutation_test
 from cancerdash.study.study import Study
-from cancerdash.ui.predict import models
 from cancerdash.ui.results import View
-from cancerdash.ui.widgets import blocks, download
-from cancerdash.ui.widgets.model_choice import chosen_model
+from cancerdash.ui.widgets import blocks, download, models, studies
+from cancerdash.ui.widgets.models import chosen_model
 from cancerdash.workspace import analyses
 from cancerdash.workspace.folder import StudyFolder
 
@@ -24,7 +23,7 @@ def export(study: Study, stored: StudyFolder) -> None:
         download.button(
             "Download the report",
             "report.html",
-            lambda: study_report(study, None if study.caveats else stored.model(), test),
+            lambda: study_report(study, None if study.caveats else stored.model(), test, studies.title(stored)),
             type="primary",
         )
     if not study.caveats:

@@ -10,11 +10,10 @@ from cancerdash.report.charts.scores import grouped_bars
 from cancerdash.study.analyses.random_split import random_split_scores
 from cancerdash.study.study import Study
 from cancerdash.ui.data import images
-from cancerdash.ui.predict.models import of_study
 from cancerdash.ui.results import View
 from cancerdash.ui.widgets import elements
 from cancerdash.ui.widgets.analysis import on_request
-from cancerdash.ui.widgets.model_choice import chosen_model
+from cancerdash.ui.widgets.models import chosen_model, of_study
 from cancerdash.workspace.folder import StudyFolder
 
 MOST_SHOWN, WIDTH, HEAT_WIDTH = 8, 216, 160

@@ -5,16 +5,15 @@ import streamlit as st
 from cancerdash.model.explain import Effects
 from cancerdash.report.charts import reasons as charts
 from cancerdash.study.study import Study
-from cancerdash.ui.predict.models import Chosen, of_study
 from cancerdash.ui.results import View
 from cancerdash.ui.widgets import elements
-from cancerdash.ui.widgets.model_choice import chosen_model
+from cancerdash.ui.widgets.models import Chosen, chosen_model, of_study
 from cancerdash.workspace.folder import StudyFolder
 
 
 @st.cache_resource(scope="session", max_entries=4, show_spinner="Working out the SHAP values…")
 def _effects(key: str, _chosen: Chosen, _study: Study) -> list[Effects]:
-    return _chosen.model.explainer.of_cohort(_study.cohort.values)
+    return _chosen.model.intake.cohort_effects(_study.cohort.values)
 
 
 def reasons(study: Study, stored: StudyFolder) -> None:

@@ -7,8 +7,8 @@ from cancerdash.report.text import tables
 from cancerdash.report.text.tables import TitledTable
 from cancerdash.study.study import Study
 from cancerdash.ui.results import View
-from cancerdash.ui.widgets import blocks, elements
-from cancerdash.ui.widgets.model_choice import chosen_model
+from cancerdash.ui.widgets import blocks, elements, fields
+from cancerdash.ui.widgets.models import chosen_model
 from cancerdash.workspace.folder import StudyFolder
 
 IN_VIEW = 6
@@ -16,7 +16,14 @@ IN_VIEW = 6
 
 def scores(study: Study, stored: StudyFolder) -> None:
     metrics = study.cohort.outcome.metrics
-    shown = st.multiselect("Metrics", metrics, list(metrics)[:IN_VIEW], format_func=lambda name: metrics[name].label)
+    shown = fields.kept(
+        st.multiselect,
+        "Metrics",
+        list(metrics)[:IN_VIEW],
+        key=f"metrics {stored.path.name}",
+        options=list(metrics),
+        format_func=lambda name: metrics[name].label,
+    )
     elements.chart(*grouped_bars(study, shown))
     name = chosen_model(study, stored)
     rows = tables.all_scores(study, name)

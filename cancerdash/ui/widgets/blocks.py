@@ -6,7 +6,7 @@ import streamlit as st
 
 from cancerdash.report.charts.style import Chart
 from cancerdash.report.text.tables import TitledTable
-from cancerdash.ui.widgets import download, elements
+from cancerdash.ui.widgets import elements
 
 
 def show(blocks: Iterable[str | TitledTable | Chart]) -> None:
@@ -21,10 +21,7 @@ def show(blocks: Iterable[str | TitledTable | Chart]) -> None:
 
 
 def table(shown: TitledTable) -> None:
-    """A table under its title, with its CSV."""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{elements.plain(shown.title)}**", width="content")
-        download.table(shown.rows, shown.title)
+    st.markdown(f"**{elements.plain(shown.title)}**")
     elements.table(shown.rows, shown.title)
     if shown.note:
         st.caption(elements.plain(shown.note))
