@@ -64,9 +64,10 @@ def pens(contenders: Mapping[str, Contender]) -> dict[str, Pen]:
     methods = sorted(methods_of("model").values(), key=lambda method: "table" not in method.inputs)
     drawn: Counter[str] = Counter()
     found = {}
-    for name, (step, _) in contenders.items():
-        found[name] = Pen(colour(methods.index(step.method)), DASHES[drawn[step.method.name] % len(DASHES)])
-        drawn[step.method.name] += 1
+    for name, contender in contenders.items():
+        method = contender.step.method
+        found[name] = Pen(colour(methods.index(method)), DASHES[drawn[method.name] % len(DASHES)])
+        drawn[method.name] += 1
     return found
 
 

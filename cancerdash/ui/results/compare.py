@@ -22,7 +22,7 @@ PICKED = "A model that was picked as its study's best looks a little better here
 
 
 def another_study(study: Study, stored: StudyFolder) -> None:
-    own, origin = stored.path.name, state.rerun_of(stored)
+    own, origin = stored.path.name, None
     listed = [*([origin] if origin else []), *state.workspace().studies()[: studies.MOST_LISTED]]
     found = {each.path.name: each for each in listed if each.finished and each.path.name != own}
     if len(study.ranked) > 1:

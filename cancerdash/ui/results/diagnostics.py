@@ -71,7 +71,7 @@ def diagnostics(study: Study, stored: StudyFolder) -> None:
 def _members(study: Study, name: str) -> None:
     """A model that is made of others, beside them on held-out patients."""
     members = [str(step) for step in study.recipe.contenders[name].step.members]
-    plain = {str(step): own for own, (step, tuner) in study.recipe.contenders.items() if not tuner}
+    plain = {str(each.step): own for own, each in study.recipe.contenders.items() if not each.tuner}
     if missing := [member for member in members if member not in plain]:
         if st.button("Score its members beside it", icon=":material/play_arrow:"):
             state.train(study.cohort, study.recipe.changed(models=[*missing, *(study.recipe.models or ())]))
