@@ -10,10 +10,15 @@ import numpy as np
 
 from cancerdash.arrays import Array
 from cancerdash.findings import Finding
+from cancerdash.metrics.likelihoods import Likelihood
 from cancerdash.metrics.score import Metric
 from cancerdash.outcomes.estimand import Estimand
 
-KINDS = {"classes": "cancerdash.outcomes.classes:Classes", "time-to-event": "cancerdash.outcomes.survival:TimeToEvent"}
+KINDS = {
+    "classes": "cancerdash.outcomes.classes:Classes",
+    "time-to-event": "cancerdash.outcomes.survival:TimeToEvent",
+    "competing-risks": "cancerdash.outcomes.competing:CompetingRisks",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +36,7 @@ class Outcome(ABC):
     plain_model: ClassVar[str]  # the catalogue's name for the usual regression
     quick_filter: ClassVar[str]  # and for the usual test of one feature at a time
     ranking_metric: ClassVar[str]  # picks the best model; higher is better, and guessing gives 0.5
+    ratio_name: ClassVar[str]  # what the usual regression calls an effect
 
     def take(self, rows: Array) -> Self:
         return replace(self, y=self.y[rows])
@@ -65,6 +71,15 @@ class Outcome(ABC):
 
     @property
     @abstractmethod
+    def ratio_meaning(self) -> str:
+        """What an odds or hazard ratio says, to follow "Above 1,"."""
+
+    @abstractmethod
+    def likelihood(self) -> Likelihood:
+        """That of the usual regression."""
+
+    @property
+    @abstractmethod
     def is_scorable(self) -> bool:
         """Whether these rows differ enough in their outcome for a score to exist."""
 
@@ -83,8 +98,12 @@ class Outcome(ABC):
         """What `inspect` reports of the outcome."""
 
     @abstractmethod
+    def as_columns(self) -> tuple[dict[str, list[str]], dict[str, Any]]:
+        """The outcome as columns of text, and the fields of `Roles` that read them back."""
+
+    @abstractmethod
     def sentence(self) -> str:
-        """The same for people."""
+        """The counts, for people."""
 
     @abstractmethod
     def findings(self, groups: Array) -> list[Finding]:

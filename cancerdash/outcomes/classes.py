@@ -11,6 +11,7 @@ from cancerdash.errors import InputError
 from cancerdash.findings import Finding
 from cancerdash.metrics import classification
 from cancerdash.metrics.calibration import fit_scaling, log_probability, softmax
+from cancerdash.metrics.likelihoods import Multinomial
 from cancerdash.outcomes.base import Outcome
 from cancerdash.outcomes.estimand import ALL, CONFIDENCES, Estimand
 from cancerdash.words import count, listing, quoted
@@ -35,6 +36,7 @@ class Classes(Outcome):
     plain_model = "logistic"
     quick_filter = "anova"
     ranking_metric = "auc"
+    ratio_name = "odds ratio"
 
     @classmethod
     def undecided(cls, rows: int, question: str) -> "Classes":
@@ -58,6 +60,13 @@ class Classes(Outcome):
         return f"“{self.name}”"
 
     @property
+    def ratio_meaning(self) -> str:
+        return f"“{self.labels[-1]}” is more likely"
+
+    def likelihood(self) -> Multinomial:
+        return Multinomial(self.y, len(self.labels))
+
+    @property
     def is_scorable(self) -> bool:
         return len(np.unique(self.y)) > 1
 
@@ -72,6 +81,10 @@ class Classes(Outcome):
     def counts(self) -> dict[str, Any]:
         positive = {"positive": self.labels[1]} if len(self.labels) == 2 else {}
         return {"classes": dict(zip(self.labels, self.sizes.tolist(), strict=False)), **positive}
+
+    def as_columns(self) -> tuple[dict[str, list[str]], dict[str, Any]]:
+        roles = {"target": self.name, "positive": self.counts().get("positive")}
+        return {self.name: [self.labels[each] for each in self.y]}, roles
 
     def sentence(self) -> str:
         if not self.labels:

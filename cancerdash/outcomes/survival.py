@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pkgutil import resolve_name
 from typing import Any, Self
 
 import numpy as np
@@ -10,11 +11,12 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.errors import InputError
 from cancerdash.findings import Finding
-from cancerdash.metrics.survival import at_risk, follow_up, scores
-from cancerdash.metrics.survival.curves import kaplan_meier
+from cancerdash.metrics.likelihoods import PartialLikelihood
+from cancerdash.metrics.survival import at_risk, by_cause, follow_up, scores
+from cancerdash.metrics.survival.curves import cumulative_incidence
 from cancerdash.metrics.survival.risk_sets import Baseline, RiskSets
 from cancerdash.metrics.survival.scores import known_by
-from cancerdash.outcomes.base import Outcome
+from cancerdash.outcomes.base import KINDS, Outcome
 from cancerdash.outcomes.estimand import ALL, Estimand
 from cancerdash.outcomes.timescale import PER_YEAR, Timescale, timescale_of
 from cancerdash.words import count
@@ -31,6 +33,9 @@ class TimeToEvent(Outcome):
 
     A prediction has `risk`, a log hazard ratio, and `survival`, the chance of being free of the event at each of
     `times`. No fit sees `times`: they only say where its curves are read off.
+
+    Follow-up with a competing event is a `CompetingRisks`. Only a study or model of format 1 has one here, and its
+    predictions take that event as censoring.
     """
 
     time_name: str
@@ -46,16 +51,23 @@ class TimeToEvent(Outcome):
     plain_model = "cox"
     quick_filter = "cox-score"
     ranking_metric = "c_index"
+    ratio_name = "hazard ratio"
 
     @classmethod
-    def of(cls, name: str, y: Array, unit: str | None, time_name: str, **described: Any) -> Self:
+    def of(cls, name: str, y: Array, unit: str | None, time_name: str, **described: Any) -> "TimeToEvent":
         """The outcome, with times that suit the length of its follow-up."""
         scale = timescale_of(unit, time_name)
         times = scale.grid(y["time"].max())
         usable = max(1, int((at_risk(y, times) >= min(FEWEST_AT_RISK, len(y) / 3)).sum()))
         stride = next(each for each in (*scale.strides, usable) if usable // each <= MOST_CHECKPOINTS)
         checkpoints = tuple(range(stride - 1, usable, stride))
-        return cls(name, y, time_name, unit, times=tuple(times.tolist()), checkpoints=checkpoints, **described)
+        kind = resolve_name(KINDS["competing-risks"]) if described.get("competing") else cls
+        return kind(name, y, time_name, unit, times=tuple(times.tolist()), checkpoints=checkpoints, **described)
+
+    @property
+    def scored_y(self) -> Array:
+        """The follow-up that predictions are set against."""
+        return by_cause(self.y)[0]
 
     @property
     def timescale(self) -> Timescale:
@@ -115,6 +127,13 @@ class TimeToEvent(Outcome):
         return self.endpoint
 
     @property
+    def ratio_meaning(self) -> str:
+        return f"{self.endpoint} comes sooner"
+
+    def likelihood(self) -> PartialLikelihood:
+        return PartialLikelihood(self.y)
+
+    @property
     def is_scorable(self) -> bool:
         return self.events > 0
 
@@ -138,6 +157,16 @@ class TimeToEvent(Outcome):
             "unit": self.unit,
             **competing,
         }
+
+    def as_columns(self) -> tuple[dict[str, list[str]], dict[str, Any]]:
+        columns = {
+            self.time_name: [repr(time) for time in self.y["time"].tolist()],
+            self.name: [self.coding[event] for event in self.strata],
+        }
+        if self.competing:
+            columns[self.competing] = [str(int(came)) for came in self.y["competing"]]
+        roles = {"time": self.time_name, "event": self.name, "positive": self.coding[1], "unit": self.unit}
+        return columns, roles | {"endpoint": self.endpoint, "competing": self.competing}
 
     def sentence(self) -> str:
         rivals = int(self.y["competing"].sum())
@@ -186,10 +215,10 @@ class TimeToEvent(Outcome):
 
     def measure(self, predictions: Array, weights: Array) -> dict[str, Array]:
         survival = predictions["survival"][:, list(self.checkpoints)]
-        return scores.measure(self.y, predictions["risk"], survival, self._scored_times, weights)
+        return scores.measure(self.scored_y, predictions["risk"], survival, self._scored_times, weights)
 
     def rank(self, predictions: Array, weights: Array) -> Array:
-        return scores.pairs(self.y, predictions["risk"], weights).share()
+        return scores.pairs(self.scored_y, predictions["risk"], weights).share()
 
     def baseline(self) -> dict[str, float]:
         anything = np.zeros(len(self.y), [("risk", float), ("survival", np.float32, (len(self.times),))])
@@ -202,12 +231,17 @@ class TimeToEvent(Outcome):
         return math.exp((sets.log_likelihood(0 * risk) - sets.log_likelihood(risk)) / max(1, self.events))
 
     def calibrate(self, estimator: Any, held_out: Array) -> "Rescaled":
-        from scipy.optimize import minimize_scalar
+        return Rescaled(estimator, *rescaling(self.y, held_out["risk"]))
 
-        sets, risk = RiskSets(self.y), held_out["risk"]
-        # Never below 0, so that a model which ranks backwards by chance is not turned round.
-        slope = float(minimize_scalar(lambda slope: -sets.log_likelihood(slope * risk), bounds=(0, 1.5)).x)
-        return Rescaled(estimator, slope, sets.baseline(slope * risk))
+
+def rescaling(y: Array, risk: Array) -> tuple[float, Baseline]:
+    """The factor by which held-out risks best explain what happened, and the baseline hazard that goes with it."""
+    from scipy.optimize import minimize_scalar
+
+    sets = RiskSets(y)
+    # Never below 0, so that a model which ranks backwards by chance is not turned round.
+    slope = float(minimize_scalar(lambda slope: -sets.log_likelihood(slope * risk), bounds=(0, 1.5)).x)
+    return slope, sets.baseline(slope * risk)
 
 
 @dataclass
@@ -217,6 +251,10 @@ class Rescaled:
     estimator: Any
     slope: float
     baseline: Baseline
+
+    @property
+    def causes(self) -> list[tuple[float, Baseline]]:
+        return [(self.slope, self.baseline)]
 
     def predict_outlook(self, values: Array, times: Array) -> tuple[Array, Array]:
         risk = self.slope * self.estimator.predict(values)
@@ -246,7 +284,7 @@ class EventByHorizon(Estimand):
 
     @cached_property
     def shares(self) -> Array:
-        (chance,) = kaplan_meier(self.outcome.y).at(self._time).chance
+        (chance,) = cumulative_incidence(self.outcome.scored_y).at(self._time).chance
         return np.array([1 - chance, chance])
 
     def probability(self, predictions: Array) -> Array:
@@ -254,7 +292,7 @@ class EventByHorizon(Estimand):
         return np.c_[free, 1 - free]
 
     def truth(self, rows: Array | slice = ALL) -> tuple[Array, Array]:
-        (happened,), (sample_weight,) = known_by(self.outcome.y[rows], self._time)
+        (happened,), (sample_weight,) = known_by(self.outcome.scored_y[rows], self._time)
         return happened.astype(int), sample_weight
 
     def befalls(self, answer: int) -> str:

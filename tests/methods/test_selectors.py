@@ -7,9 +7,10 @@ from sklearn.metrics import mutual_info_score
 
 import cancerdash
 from cancerdash.errors import InputError
-from cancerdash.methods.search.taguchi import Taguchi, main_effects, orthogonal_array
+from cancerdash.methods.search.taguchi import main_effects, orthogonal_array
 from cancerdash.methods.select.discretise import discretise
 from cancerdash.methods.select.information import BestFirst, InfoGain
+from cancerdash.methods.select.taguchi import Taguchi
 from cancerdash.study import engine
 from cancerdash.study.executor import Processes
 from cancerdash.study.recipe import Recipe

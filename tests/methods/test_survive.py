@@ -69,7 +69,7 @@ def test_gwo_tunes_a_survival_model(command):
 
 
 def test_a_method_for_classes_is_refused(refusal):
-    assert "cox and survival-boosting" in refusal("train", "wpbc", "--model", "svm")
+    assert "cox, survival-boosting and elastic-net" in refusal("train", "wpbc", "--model", "svm")
 
 
 @pytest.mark.parametrize(("file", "least"), [("gbsg.csv", 0.67), ("wpbc.data", 0.6)])

@@ -55,25 +55,6 @@ def test_cox_and_its_scores_agree_with_r(gbsg, reference):
     )
 
 
-def test_hazard_ratios_and_their_check_agree_with_r(gbsg):
-    rows = gbsg.values, gbsg.outcome.y
-    ratios, check = Cox(penalty=0).fit(*rows).diagnostics(gbsg.columns, (), *rows)
-    at = ratios.names.index("hormon")
-    assert (ratios.values[at], ratios.low[at], ratios.high[at]) == pytest.approx((0.713764, 0.554348, 0.919024), 1e-5)
-    # cox.zph(fit, transform="rank")
-    in_r = {"age": 0.00174, "meno": 0.023, "size": 0.682, "grade": 0.0117, "nodes": 0.257, "pgr": 0.0417, "er": 0.035}
-    assert {name: p for name, p, _ in check.rows} == pytest.approx(in_r | {"hormon": 0.613}, rel=0.04)
-
-
-def test_a_category_is_set_against_the_commonest(shared):
-    others = ["year", "age", "meno", "grade", "nodes", "pgr", "er", "hormon", "chemo"]
-    cohort = cancerdash.read(shared / "data/tables/rotterdam.csv", time="rtime", event="recur", drop=others)
-    study = cancerdash.run(cohort, cancerdash.Recipe(models="cox:penalty=0", folds=2), workers=1)
-    ratios, _ = study.final.models["cox:penalty=0"].diagnostics
-    assert ratios.names == ["size = >50 against <=20", "size = 20-50 against <=20"]
-    assert [*ratios.values, *ratios.low] == pytest.approx([2.83861, 1.73583, 2.41963, 1.55581], 1e-4)  # coxph on size
-
-
 def test_splines_agree_with_r(gbsg):
     age, y = gbsg.values[:, :1], gbsg.outcome.y
     risk = Cox(penalty=0, splines=True).fit(age, y).predict(age)

@@ -1,11 +1,16 @@
 """Methods for a time to an event."""
 
-from cancerdash.methods.catalogue.classifiers import TREE
+from cancerdash.methods.catalogue.classifiers import LOG_ODDS, TREE
 from cancerdash.methods.catalogue.method import Method, Setting
 from cancerdash.methods.catalogue.tables import K
 
 TIMED = ("time-to-event",)
-CURVES = ("cancerdash.metrics.survival.risk_sets.Baseline", "cancerdash.outcomes.survival.Rescaled")
+CURVES = (
+    "cancerdash.metrics.survival.risk_sets.Baseline",
+    "cancerdash.outcomes.survival.Rescaled",
+    "cancerdash.outcomes.competing.RescaledCauses",
+)
+NETS = "cancerdash.methods.models.elastic_net"
 MOST_FEATURES_BY_DEFAULT = 200
 
 METHODS = [
@@ -62,5 +67,27 @@ METHODS = [
         outcomes=TIMED,
         stores=(TREE, *CURVES),
         default=lambda shape: "survival-boosting" if shape.columns else None,
+    ),
+    Method(
+        "model",
+        "elastic-net",
+        "Elastic net",
+        "Logistic or Cox regression with a penalty that shrinks the weights and sets the weakest to zero.",
+        f"{NETS}:ElasticNet",
+        (
+            Setting(
+                "alpha",
+                float,
+                0.5,
+                "The lasso's share of the penalty. Higher keeps fewer features.",
+                0.05,
+                1,
+                search=(0.1, 1),
+            ),
+            Setting("penalty", float, None, "Higher shrinks more. Unset, it is chosen in five inner folds.", 1e-6, 1e6),
+        ),
+        source="Zou and Hastie 2005; Simon, Friedman, Hastie and Tibshirani 2011",
+        outcomes=("classes", *TIMED),
+        stores=(f"{NETS}.LogisticNet", f"{NETS}.CoxNet", LOG_ODDS, *CURVES),
     ),
 ]

@@ -17,6 +17,8 @@ from cancerdash.data.columns import Columns
 from cancerdash.methods.base import Classifier
 from cancerdash.methods.diagnostics import Diagnostic, Ranking, Tree
 from cancerdash.methods.models.diagram import diagram
+from cancerdash.methods.models.linear import LinearForm, log_odds_weights, ridge_logistic
+from cancerdash.metrics.likelihoods import Multinomial
 from cancerdash.words import count
 
 _thread_pools = cache(ThreadpoolController)
@@ -44,15 +46,21 @@ class Logistic(Configured):
     def __init__(self, c: float = 1.0) -> None:
         self.c = c
 
+    def fit(self, X: Array, y: Array, forced: Array | None = None) -> Self:
+        if forced is None or not forced.any():
+            return super().fit(X, y)
+        X, y = self._with_classes(X, y)
+        self.model_ = ridge_logistic(X, Multinomial(y, len(self.classes_)), 1 / self.c, forced)
+        return self
+
     def _model(self, rows: int) -> Any:
         return LogisticRegression(C=self.c, max_iter=1000)
 
+    def linear_form(self) -> LinearForm:
+        return LinearForm(self.model_.coef_, self.model_.intercept_)
+
     def diagnostics(self, columns: Columns, labels: Sequence[str]) -> list[Diagnostic]:
-        towards = [labels[each] for each in self.classes_[-len(self.model_.coef_) :]]
-        return [
-            Ranking.of_largest(f"Largest weights towards {label}", "Log odds a unit", columns.names, weights)
-            for label, weights in zip(towards, self.model_.coef_, strict=True)
-        ]
+        return log_odds_weights(self.model_.coef_, columns, [labels[each] for each in self.classes_])
 
 
 class Neighbours(Configured):

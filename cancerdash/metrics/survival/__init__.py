@@ -15,6 +15,11 @@ def follow_up(time: Array, event: Array, competing: Array | bool = False) -> Arr
     return y
 
 
+def by_cause(y: Array) -> tuple[Array, Array]:
+    """Follow-up for the event and for the competing one, in each of which the other counts as censoring."""
+    return follow_up(y["time"], y["event"]), follow_up(y["time"], y["competing"])
+
+
 def at_risk(y: Array, times: Array) -> Array:
     """How many rows are still followed at each time."""
     return len(y) - np.searchsorted(np.sort(y["time"]), times)

@@ -8,7 +8,7 @@ from scipy.special import chdtrc, ndtri
 
 from cancerdash.arrays import Array
 from cancerdash.metrics.classification import ratio
-from cancerdash.metrics.survival import at_risk, follow_up, stepped
+from cancerdash.metrics.survival import at_risk, by_cause, stepped
 
 Z = float(ndtri(0.975))
 
@@ -33,7 +33,7 @@ class LogRank(NamedTuple):
 
 def kaplan_meier(y: Array) -> Curve:
     """One less the Kaplan-Meier estimate, with Greenwood's variance. A competing event counts as censoring."""
-    return cumulative_incidence(follow_up(y["time"], y["event"]))
+    return cumulative_incidence(by_cause(y)[0])
 
 
 def cumulative_incidence(y: Array) -> Curve:
@@ -93,7 +93,7 @@ def chance_between(y: Array, edges: Array) -> Curve:
 
 def still_followed(y: Array, times: Array, *, before: bool = False) -> Array:
     """The chance of not having been censored by each time or, with `before`, just before it."""
-    steps, lost = np.unique(y["time"][~y["event"]], return_counts=True)
+    steps, lost = np.unique(y["time"][~y["event"] & ~y["competing"]], return_counts=True)
     outlasting = len(y) - np.searchsorted(np.sort(y["time"]), steps, "right")
     kept = np.cumprod(outlasting / (outlasting + lost))
     return np.r_[1, kept][np.searchsorted(steps, times, "left" if before else "right")]

@@ -19,9 +19,13 @@ class Baseline:
     times: Array
     hazard: Array
 
+    def cumulative(self, risk: Array, times: Array) -> Array:
+        """The cumulative hazard of each risk, as (rows, times)."""
+        return np.outer(_relative(risk), np.interp(times, self.times, self.hazard))
+
     def survival(self, risk: Array, times: Array) -> Array:
         """The chance of being free of the event, as (rows, times)."""
-        return np.exp(-np.outer(_relative(risk), np.interp(times, self.times, self.hazard)))
+        return np.exp(-self.cumulative(risk, times))
 
 
 class RiskSets:
@@ -68,14 +72,13 @@ class RiskSets:
         information = (X.T * self.expected(risk, event_weights)) @ X - (means.T * event_weights) @ means
         return ((X[self.events] - means).T * event_weights).sum(axis=1), information
 
-    def drift(self, X: Array, risk: Array) -> Array:
-        """For each column, the z of a score test that its effect grows with the rank of time, as in R's cox.zph."""
-        X, times = X - X.mean(axis=0), np.sort(self.followed)
-        rank = (times.searchsorted(self.times) + times.searchsorted(self.times, "right")) / len(times) - 1
-        (level, plain), (trend, crossed), (_, squared) = (self.derivatives(X, risk, rank**n) for n in range(3))
-        # Only the part of the trend that the coefficients themselves could not take up.
-        taken = crossed @ np.linalg.pinv(plain, hermitian=True)
-        return ratio(trend - taken @ level, np.sqrt(np.diag(squared - taken @ crossed).clip(0)), 0)
+    def score_residuals(self, X: Array, risk: Array) -> Array:
+        """Each row's share of the gradient, as (rows, columns). Lin and Wei's (1989) robust variance adds them up."""
+        means = self.means(X, risk)
+        residuals = np.column_stack([self.expected(risk, mean) for mean in means.T]) - X * self.expected(risk)[:, None]
+        among_tied = np.add.reduceat(means, self.first_tied) / np.bincount(self.tie)[:, None]
+        residuals[self.events] += X[self.events] - among_tied[self.tie]
+        return residuals
 
     def hazard(self, risk: Array, times: Array) -> Array:
         """The cumulative hazard of a patient whose risk is 0, which steps up at each event."""

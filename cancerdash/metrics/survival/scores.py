@@ -2,6 +2,9 @@
 
 A censored patient is scored only while she is in view. Those still in view stand in for her afterwards, each weighted
 by the inverse of the chance of being so (Graf et al. 1999; Uno et al. 2007 and 2011).
+
+A patient who has had a competing event is known never to have the event. She stays in view for good, and counts as
+free of it (Gerds, Scheike and Andersen 2012; Wolbers et al. 2009 and 2014).
 """
 
 import math
@@ -28,7 +31,7 @@ METRICS = {
     "brier": Metric("Brier score", "The squared error of the predicted chances, averaged over time. Lower is better."),
     "brier_skill": Metric(
         "Brier skill",
-        "The share of error saved over giving everyone the Kaplan-Meier curve. Guessing gives 0.",
+        "The share of error saved over giving everyone the cohort's own curve. Guessing gives 0.",
         percent=True,
         bounds=(-math.inf, 1),
     ),
@@ -49,13 +52,22 @@ class Pairs(NamedTuple):
 
 
 def pairs(y: Array, risk: Array, weights: Array) -> Pairs:
-    """Tied risks count half. Two events at one time are no pair; an event and a censoring at one time are."""
-    turn = 2 * np.unique(y["time"], return_inverse=True)[1] + ~y["event"]
+    """Harrell's pairs: each event with all who outlasted it, and with all who had a competing event at any time."""
+    turn = np.where(y["competing"], 2 * len(y), _turns(y))
+    return _pairs_with_later(y, turn, risk, weights, weights)
+
+
+def _turns(y: Array) -> Array:
+    """The order in which rows leave. Two events at one time are no pair; an event and a censoring at one time are."""
+    return 2 * np.unique(y["time"], return_inverse=True)[1] + ~y["event"]
+
+
+def _pairs_with_later(y: Array, turn: Array, risk: Array, weights: Array, as_partner: Array) -> Pairs:
+    """Each event's pairs with the rows of a later `turn`, which have the weights `as_partner`. Ties count half."""
     order = np.argsort(turn, kind="stable")
-    turn, event, weights = turn[order], y["event"][order], weights[order]
-    own = weights[event]
-    later = _weight_below(-turn, weights, -turn[event] - 0.5)
-    return Pairs(y["time"][order][event], own * later, own * _later_and_lower(turn, risk[order], event, weights))
+    turn, event, partners = turn[order], y["event"][order], as_partner[order]
+    own, later = weights[order[event]], _weight_below(-turn, partners, -turn[event] - 0.5)
+    return Pairs(y["time"][order][event], own * later, own * _later_and_lower(turn, risk[order], event, partners))
 
 
 def _later_and_lower(turn: Array, risk: Array, event: Array, weights: Array) -> Array:
@@ -79,27 +91,42 @@ def _weight_below(values: Array, weights: Array, limits: Array) -> Array:
     return running[first] if (first == last).all() else (running[first] + running[last]) / 2
 
 
-def uno_weights(y: Array, times: Array, until: float) -> Array:
-    """What the pairs of an event at each time count for in Uno's C."""
-    return ratio(times <= until, still_followed(y, times, before=True) ** 2, 0)
+def uno_c(y: Array, risk: Array, weights: Array, until: float, harrells: Pairs) -> Array:
+    """Uno's C for the events up to a time, as (draws,): a pair is weighted by the inverse chance of being seen."""
+
+    def inverse(times: Array) -> Array:
+        return ratio(times <= until, still_followed(y, times, before=True), 0)
+
+    if not y["competing"].any():
+        return harrells.share(inverse(harrells.times) ** 2)
+    # A partner who had the competing event earlier needed to stay in view only until then.
+    turn, ended = _turns(y), y["event"] | y["competing"]
+    as_partner = weights * (y["competing"] * inverse(y["time"]))[:, None]
+    later = _pairs_with_later(y, turn, risk, weights, weights)
+    earlier = _pairs_with_later(y[ended], -turn[ended], risk[ended], weights[ended], as_partner[ended])
+    both = Pairs(*map(np.concatenate, zip(later, earlier, strict=True)))
+    return both.share(np.r_[inverse(later.times) ** 2, inverse(earlier.times)])
 
 
 def known_by(y: Array, times: Array) -> tuple[Array, Array]:
     """Who has had the event by each time, and how many patients each row stands for then, both as (times, rows)."""
-    happened = y["event"] & (y["time"] <= times[:, None])
-    free = y["time"] > times[:, None]
-    in_view = np.where(happened, still_followed(y, y["time"], before=True), still_followed(y, times)[:, None])
-    return happened, ratio(happened | free, in_view, 0)
+    followed = y["time"] > times[:, None]
+    ended = (y["event"] | y["competing"]) & ~followed
+    in_view = np.where(ended, still_followed(y, y["time"], before=True), still_followed(y, times)[:, None])
+    return y["event"] & ended, ratio(ended | followed, in_view, 0)
 
 
 def over_time(y: Array, risk: Array, survival: Array, times: Array, weights: Array) -> dict[str, Array]:
-    """AUC, Brier score and Kaplan-Meier's Brier score as (times, draws), for (rows, times) `survival`."""
+    """AUC, Brier score and the cohort's curve's Brier score as (times, draws), for (rows, times) `survival`."""
     happened, ipcw = known_by(y, times)
     ipcw[times >= y["time"].max()] = 0  # nobody is left to compare with
     total = ipcw @ weights
     share = ratio((ipcw * happened) @ weights, total)
+    # With a competing event, who is at higher risk depends on the time.
+    markers = -survival.T if y["competing"].any() else [risk] * len(times)
     areas = [
-        auc(now[w > 0], risk[w > 0], weights[w > 0] * w[w > 0, None]) for now, w in zip(happened, ipcw, strict=True)
+        auc(now[own > 0], marker[own > 0], weights[own > 0] * own[own > 0, None])
+        for now, marker, own in zip(happened, markers, ipcw, strict=True)
     ]
     return {
         "time_auc": np.array(areas),
@@ -111,7 +138,7 @@ def over_time(y: Array, risk: Array, survival: Array, times: Array, weights: Arr
 def measure(y: Array, risk: Array, survival: Array, times: Array, weights: Array) -> dict[str, Array]:
     """Every metric as (draws,). Those that are means over `times` also stand under `name@0`, `name@1`… for each."""
     ranked = pairs(y, risk, weights)
-    scores = {"c_index": ranked.share(), "uno_c": ranked.share(uno_weights(y, ranked.times, times[-1]))}
+    scores = {"c_index": ranked.share(), "uno_c": uno_c(y, risk, weights, times[-1], ranked)}
     for name, values in over_time(y, risk, survival, times, weights).items():
         scores[name] = ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0))
         scores |= {f"{name}@{position}": each for position, each in enumerate(values)}

@@ -29,10 +29,10 @@ class SurvivalBoosting(ProportionalHazards):
         self.depth = depth
         self.random_state = random_state
 
-    def _learn(self, X: Array, sets: RiskSets) -> Array:
+    def _learn(self, X: Array, y: Array, groups: Array | None, forced: Array) -> Array:
         if not X.shape[1]:
             raise InputError("There is no feature for its trees to ask about.")
-        rng = np.random.RandomState(self.random_state)
+        sets, rng = RiskSets(y), np.random.RandomState(self.random_state)
         self.quantiles_ = np.sort(X, axis=0)[np.linspace(0, len(X) - 1, min(len(X), QUANTILES)).astype(int)]
         ranks, risk = self._ranks(X), np.zeros(len(X))
         size = min((len(X) + 1) // 2, MOST_ROWS_A_TREE)

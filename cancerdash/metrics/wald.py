@@ -1,0 +1,65 @@
+"""An unpenalised regression with Wald's intervals and tests, as R's glm and coxph give them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import chdtrc
+
+from cancerdash.arrays import Array
+from cancerdash.metrics.likelihoods import Likelihood
+from cancerdash.metrics.newton import maximise
+from cancerdash.metrics.survival.proportionality import Drift
+
+LEAST_INFORMATION = 1e-9  # taken for none, so that a term which the data cannot fix gets a huge variance
+UNBOUNDED = 20  # a larger standard error, of the log ratio for a standard deviation, says that it has no finite value
+
+
+@dataclass(frozen=True)
+class Regression:
+    """Each array has one entry a term. A coefficient is the log odds or hazard ratio for a rise of 1 in its term."""
+
+    likelihood: Likelihood
+    X: Array  # (rows, terms), centred
+    coefficients: Array
+    covariance: Array
+    aliased: Array  # the term is constant, or follows from the others
+    unbounded: Array  # it is aliased, or the outcome is separated, so that its coefficient means nothing
+
+    @classmethod
+    def of(cls, likelihood: Likelihood, X: Array, patients: Array | None = None) -> Self:
+        """Fit to the (rows, terms) `X`. Given each row's patient, the covariance is the sandwich over patients."""
+        X, width = X - X.mean(axis=0), X.shape[1]
+        spread = np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)
+        standard = likelihood.with_intercept(X / spread)
+        best = maximise(likelihood, standard)
+        linear = standard @ best.coefficients
+        covariance = _inverse(likelihood.information(standard, linear, np.zeros(standard.shape[1], int)))
+        unbounded = (np.sqrt(covariance.diagonal()[:width]) > UNBOUNDED) | (not best.converged)
+        aliased = _inverse(standard.T @ standard).diagonal()[:width] > 1e6
+        if patients is not None:
+            by_patient = np.zeros((patients.max() + 1, standard.shape[1]))
+            np.add.at(by_patient, patients, likelihood.score_residuals(standard, linear))
+            influence = by_patient @ covariance
+            covariance = influence.T @ influence
+        covariance = covariance[:width, :width] / np.outer(spread, spread)
+        return cls(likelihood, X, best.coefficients[:width, 0] / spread, covariance, aliased, unbounded | aliased)
+
+    def contrast(self, changes: Array, terms: Array) -> tuple[Array, Array]:
+        """The log ratio and its standard error for each row of `changes`, which is (contrasts, the given terms)."""
+        variance = ((changes @ self.covariance[np.ix_(terms, terms)]) * changes).sum(axis=1)
+        return changes @ self.coefficients[terms], np.sqrt(variance.clip(0))
+
+    def p_value(self, terms: Array) -> float:
+        """Of Wald's test that the coefficients at these positions are all zero."""
+        own = self.coefficients[terms]
+        return float(chdtrc(len(own), own @ np.linalg.pinv(self.covariance[np.ix_(terms, terms)]) @ own))
+
+    def drift(self, blocks: Sequence[Array]) -> list[Drift]:
+        return self.likelihood.drift(self.X, self.X @ self.coefficients[:, None], blocks)
+
+
+def _inverse(information: Array) -> Array:
+    curvature, axes = np.linalg.eigh(information)
+    return axes / curvature.clip(LEAST_INFORMATION) @ axes.T
