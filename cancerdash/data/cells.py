@@ -82,6 +82,12 @@ class Cells:
     def __getitem__(self, place: Any) -> "Cells":
         return Cells(self.numbers[place], self.kinds[place], self.words)
 
+    def with_first_column(self, texts: Sequence[str]) -> "Cells":
+        """With these words, one a row, in place of what the first column holds."""
+        kinds = self.kinds.copy()
+        kinds[:, 0] = len(self.words) + np.arange(len(texts))
+        return Cells(self.numbers, kinds, [*self.words, *texts])
+
     def texts(self) -> list[str]:
         """One row or column as text."""
         return [

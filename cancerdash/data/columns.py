@@ -30,6 +30,11 @@ class Columns:
     def categorical(self) -> Array:
         return self.mask(self.levels)
 
+    @cached_property
+    def genes(self) -> Array:
+        """Which columns a step that is meant for genes may change: all that are numbers, and not clinical."""
+        return ~self.categorical & ~self.mask(self.clinical)
+
     def mask(self, names: Iterable[str]) -> Array:
         """Which of the columns are among `names`."""
         mask = np.zeros(len(self), bool)

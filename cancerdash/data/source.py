@@ -6,9 +6,9 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -42,6 +42,10 @@ class Source:
     def suffix(self) -> str:
         return PurePath(self.name).suffix.lower()
 
+    @property
+    def is_folder(self) -> bool:
+        return isinstance(self.content, Path) and self.content.is_dir()
+
     def open(self) -> IO[bytes]:
         if isinstance(self.content, bytes):
             return io.BytesIO(self.content)
@@ -57,18 +61,40 @@ class Source:
             return file.read()
 
     def unpacked(self) -> list["Source"]:
-        """The files inside a gzip, bzip2, xz or zip file. Any other file, or a workbook, stands for itself."""
+        """The files inside a folder or a gzip, bzip2, xz or zip file. Any other, or a workbook, stands for itself."""
+        if self.is_folder:
+            return self._each_unpacked(self._in_folder())
         data = self.read()
         with telling_damage(self.name):
             if data.startswith(ZIP):
                 archive = zipfile.ZipFile(io.BytesIO(data))
                 if (members := members_of(archive, self.name, MOST_BYTES)) is not None:
-                    return [Source(PurePath(member.filename).name, archive.read(member)) for member in members]
+                    return self._each_unpacked(Source(member.filename, archive.read(member)) for member in members)
+        return [self._decompressed(data)]
+
+    def _in_folder(self) -> Iterator["Source"]:
+        folder = Path(str(self.content))
+        for path in sorted(folder.rglob("*")):
+            if path.is_file() and not is_litter(name := path.relative_to(folder).as_posix()):
+                yield Source(name, path)
+
+    def _each_unpacked(self, inside: Iterable["Source"]) -> list["Source"]:
+        """Each under its bare name, unless it takes the folders to tell them apart, as with `S1/quant.sf`."""
+        files, size = [], 0
+        for file in inside:
+            files.append(file._decompressed(file.read()))
+            size += len(files[-1].read())
+            self._check_size(size, "unpacks to")
+        bare = [replace(file, name=PurePath(file.name).name) for file in files]
+        return bare if len({file.name for file in bare}) == len(files) else files
+
+    def _decompressed(self, data: bytes) -> "Source":
+        with telling_damage(self.name):
             for magic, unpack in PACKERS.items():
                 if data.startswith(magic):
                     name = self.name[: -len(self.suffix)] if self.suffix in PACKED_SUFFIXES else self.name
-                    return [Source(name, self._drained(unpack(io.BytesIO(data)), len(data)))]
-        return [Source(self.name, data)]
+                    return Source(name, self._drained(unpack(io.BytesIO(data)), len(data)))
+        return Source(self.name, data)
 
     def _drained(self, stream: IO[bytes], packed: int) -> bytes:
         chunks: list[bytes] = []

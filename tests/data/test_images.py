@@ -206,3 +206,24 @@ def test_work_on_a_table_loads_neither_torch_nor_pillow():
         "c.run(cohort, c.Recipe(models='logistic', folds=2), workers=1); assert 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_two_levels_of_folders_that_could_each_be_the_classes_are_asked_about():
+    paths = [
+        f"set/{kind}/{phase}/{n}.png"
+        for kind in ("benign", "malignant", "normal")
+        for phase in ("plain", "contrast")
+        for n in range(2)
+    ]
+    source = zipped(pngs(paths))
+    (question,) = cancerdash.read(source).questions
+    assert (question.option, question.blocking) == ("class_level", True)
+    answered = [cancerdash.read(source, **answer.options) for answer in question.answers]
+    assert [set(cohort.outcome.labels) for cohort in answered] == [
+        {"benign", "malignant", "normal"},
+        {"plain", "contrast"},
+    ]
+    assert not any(cohort.questions for cohort in answered)
+    assert answered[0].column("folder level 2").columns.levels == {"folder level 2": ("contrast", "plain")}
+    with pytest.raises(InputError, match="no level 3"):
+        cancerdash.read(source, class_level=3)

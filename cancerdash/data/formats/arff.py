@@ -5,18 +5,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cancerdash.data.cells import Cells, check_size
-from cancerdash.data.roles import Roles
-from cancerdash.data.table import Table, typed
+from cancerdash.data.formats.column_types import typed
+from cancerdash.data.roles import Layout, Roles
+from cancerdash.data.table import Table
 from cancerdash.errors import InputError
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _VALUE = re.compile(rf"(?:^|,)\s*((?:\d+\s+)?(?:{_QUOTED})|[^,]*)")
-_WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
+_WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
+_BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*")
+_WEIGHT = re.compile(r"[,\s]\s*\{[\d.]+\}$")
 
 
-def read(lines: list[str]) -> Table:
-    numbered = [(n, line.strip()) for n, line in enumerate(lines, 1) if line.strip() and line.lstrip()[0] != "%"]
+def read(lines: list[str], layout: Layout) -> Table:
+    numbered = [(number, line) for number, line in enumerate(map(_without_comment, lines), 1) if line]
     start = next((i for i, (_, line) in enumerate(numbered) if line.lower().startswith("@data")), None)
     attributes = [match.groups() for _, line in numbered[:start] if (match := _ATTRIBUTE.match(line))]
     if start is None or not attributes:
@@ -28,10 +31,15 @@ def read(lines: list[str]) -> Table:
     cells = Cells.of(_rows(numbered[start + 1 :], absent))
     if not cells.shape[0]:
         raise InputError("it has no rows below @data.")
-    table = typed([_unquoted(name) for name, _ in attributes], cells, ".", set(nominal))
+    table = typed([_unquoted(name) for name, _ in attributes], cells, layout.changed(decimal="."), set(nominal))
     named = [name for name in table.columns.names if name.lower() == "class"]
     last = [table.columns.names[-1]] if len(attributes) - 1 in nominal else []
     return replace(table, hints=Roles(target=next(iter(named + last), None)))
+
+
+def _without_comment(line: str) -> str:
+    kept = _BEFORE_COMMENT.match(line) if "%" in line else None
+    return (kept[0] if kept else line).strip()
 
 
 def _rows(numbered: list[tuple[int, str]], absent: list[str]) -> Iterator[list[str]]:
@@ -46,6 +54,8 @@ def _rows(numbered: list[tuple[int, str]], absent: list[str]) -> Iterator[list[s
                 row[int(position)] = value[0]
         else:
             row = _values(line if "," in line else line.replace("\t", ","))
+            if len(row) < len(absent):  # to WEKA, a space parts values as a comma does
+                row = _WORD.findall(line)
         if len(row) != len(absent) and row[len(absent) :] != [""]:
             raise InputError(f"line {number:,} has {len(row):,} values for {len(absent):,} attributes. Is it cut off?")
         yield [_unquoted(value) for value in row[: len(absent)]] if "'" in line or '"' in line else row[: len(absent)]

@@ -1,6 +1,7 @@
 """Joining a second file, such as labels, to the first."""
 
 from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +10,14 @@ from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
 from cancerdash.data.columns import Columns
 from cancerdash.data.formats.layout import join_key
+from cancerdash.data.genes.matrix import gene_mask
 from cancerdash.data.infer.identifiers import patient_stem
-from cancerdash.data.roles import Roles
 from cancerdash.data.table import Table
 from cancerdash.errors import InputError
 from cancerdash.findings import Finding
 from cancerdash.words import count
+
+MOST_WORDS = 20  # of an id, when a part of it is looked for
 
 
 def joined(main: Table, extra: Table) -> Table:
@@ -36,13 +39,32 @@ def joined(main: Table, extra: Table) -> Table:
     )
     levels = {renamed[name]: extra.columns.levels[name] for name in added if name in extra.columns.levels}
     target = extra.hints.target or (added[0] if len(added) == 1 else None)
+    drop = (*main.hints.drop, *(renamed[name] for name in extra.hints.drop if name in renamed))
+    hints = main.hints.changed(drop=drop, target=renamed.get(target or "", main.hints.target))
+    clinical = {*_clinical(main), *(renamed[name] for name in _clinical(extra) if name in renamed)}
+    unread = {
+        renamed[name]: {row: texts[rows[row]] for row in np.flatnonzero(np.isin(rows, list(texts))).tolist()}
+        for name, texts in extra.unread.items()
+        if name in renamed
+    }
     return replace(
         main,
         values=np.hstack([main.values, values]),
-        columns=Columns((*main.columns.names, *renamed.values()), {**main.columns.levels, **levels}),
-        hints=Roles(target=renamed[target]) if target in renamed else main.hints,
+        columns=Columns(
+            (*main.columns.names, *renamed.values()), {**main.columns.levels, **levels}, frozenset(clinical)
+        ),
+        hints=hints,
         findings=(*main.findings, *extra.findings, Finding(kind="layout", message=message)),
+        questions=(*main.questions, *extra.questions),
+        turned=main.turned or extra.turned,
+        unread={**main.unread, **unread},
+        units={**main.units, **{renamed[name]: unit for name, unit in extra.units.items() if name in renamed}},
     )
+
+
+def _clinical(table: Table) -> Collection[str]:
+    """Beside a matrix of genes, all of a narrow file is clinical."""
+    return table.columns.clinical if gene_mask(table).any() else table.columns.names
 
 
 def _id_columns(table: Table) -> dict[str, list[str]]:
@@ -60,11 +82,14 @@ def _matched(
     """For each row of `main` its row in `extra`, or -1; the key column of `extra`; and what was done."""
 
     def rows_for(pair: tuple[str, str]) -> Array:
-        row_of = {key: row for row, key in enumerate(other[pair[1]]) if key != " "}
+        row_of = _places(other[pair[1]])
         return np.array([row_of.get(key, row_of.get(patient_stem(key), -1)) for key in own[pair[0]]])
 
-    pair = max(((a, b) for a in own for b in other), key=lambda pair: len(set(rows_for(pair)) - {-1}))
-    rows = rows_for(pair)
+    pairs = [(a, b) for a in own for b in other]
+    matches = [(pair, rows_for(pair)) for pair in pairs]
+    if all((rows < 0).mean() > 0.5 for _, rows in matches):
+        matches += [(pair, _loosely(own[pair[0]], other[pair[1]])) for pair in pairs]
+    pair, rows = max(matches, key=lambda match: len(set(match[1]) - {-1}))
     if (rows < 0).all():
         raise InputError(
             f"No id in “{extra.name}” (such as “{extra.texts(pair[1])[0]}”) is in “{main.name}” (such as "
@@ -80,3 +105,29 @@ def _matched(
         pair[1],
         f"“{extra.name}” was joined by “{pair[1]}”: {(rows >= 0).sum():,} of {len(main):,} rows match.",
     )
+
+
+def _places(keys: list[str]) -> dict[str, int]:
+    return {key: row for row, key in enumerate(keys) if key != " "}
+
+
+def _loosely(own: list[str], other: list[str]) -> Array:
+    """For each own id, the row of the other that is part of it, or that it is part of: `s1` and `gsm101-s1-counts`."""
+    own_places, other_places = _places(own), _places(other)
+    rows = np.array([_contained(key, other_places) for key in own])
+    holders = [_contained(key, own_places) for key in other]
+    times = Counter(holders)
+    for row, held in enumerate(holders):
+        if held >= 0 and times[held] == 1 and rows[held] < 0:
+            rows[held] = row
+    return rows
+
+
+def _contained(key: str, places: Mapping[str, int]) -> int:
+    """The place of the longest run of a key's words that is an id, or -1. A bare number might be anything."""
+    words = key.split("-")[:MOST_WORDS]
+    for length in range(len(words), 0, -1):
+        runs = {"-".join(words[start : start + length]) for start in range(len(words) - length + 1)}
+        if found := [run for run in runs if run in places and not run.isdigit()]:
+            return places[found[0]] if len(found) == 1 else -1
+    return -1

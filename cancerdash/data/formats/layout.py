@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,37 +10,28 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
 from cancerdash.data.cells import BLANK, Cells
+from cancerdash.data.formats import orange, wisconsin
+from cancerdash.data.formats.column_types import typed
+from cancerdash.data.formats.wisconsin import CELL_FEATURES  # noqa: F401
+from cancerdash.data.genes.matrix import FEWEST_GENES
+from cancerdash.data.genes.names import sample_names
 from cancerdash.data.roles import Layout, Roles
-from cancerdash.data.table import Table, typed
+from cancerdash.data.table import Table
 from cancerdash.errors import InputError
 from cancerdash.findings import Finding
 from cancerdash.words import count
 
 TOP, SAMPLE = 30, 300  # rows in which the header is looked for, and rows that show what a column holds
 MOST_TRAILING_BLANKS = 2
+ALIGNMENTS = (".bam", ".sam", ".cram")  # featureCounts names each sample by the path of such a file
 _TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|median|summe|gesamt)\b", re.IGNORECASE)
 _ANNOTATION = re.compile(r"\b(entrez|gene id|length|start|end|chr|chromosome|gweight)\b")
 
-CELL_FEATURES = [
-    f"{feature}_{summary}"
-    for summary in ("mean", "se", "worst")
-    for feature in (
-        *("radius", "texture", "perimeter", "area", "smoothness", "compactness", "concavity", "concave points"),
-        *("symmetry", "fractal_dimension"),
-    )
-]
-# The two Wisconsin files have no header. They are known by their width and the letters in their second column.
-KNOWN_HEADERS = {
-    (32, "BM"): (["id", "diagnosis", *CELL_FEATURES], Roles()),
-    (35, "NR"): (
-        ["id", "outcome", "time", *CELL_FEATURES, "tumor_size", "lymph_nodes"],
-        Roles(time="time", event="outcome", unit="months"),
-    ),
-}
 
-
-def arranged(cells: Cells, layout: Layout, companion: Table | None = None) -> Table:
-    """The table in `cells`, a patient a row. `companion` is a second file, whose ids may show which way it runs."""
+def arranged(cells: Cells, layout: Layout, companions: Sequence[Table] = ()) -> Table:
+    """The table in `cells`, a patient a row. `companions` are further files, whose ids may show which way it runs."""
+    if (flagged := orange.read(cells, layout)) is not None:
+        return flagged
     filled = (cells.kinds != BLANK).any(axis=1)
     cells = _without_blanks(cells)
     top, headed = _first_row(cells)
@@ -51,21 +42,21 @@ def arranged(cells: Cells, layout: Layout, companion: Table | None = None) -> Ta
     if headed and top + 1 == cells.shape[0] and not len(blanks):
         raise InputError("it has a header but no rows below it.")
     cells, footer = _without_footer(_without_blanks(cells[top:]))
-    if headed and (layout.genes_in == "rows" or (not layout.genes_in and _genes_in_rows(cells, companion))):
+    if headed and (layout.genes_in == "rows" or (not layout.genes_in and _genes_in_rows(cells, companions))):
         table = genes_in_rows(cells, layout)
         return _noted(table, "Genes are in rows, so the table was turned to put a sample in each row.")
     if not headed:
-        letters = "".join(sorted(set(cells[:, 1].texts()))).upper() if cells.shape[1] > 1 else ""
-        names, hints = KNOWN_HEADERS.get((cells.shape[1], letters), ([""] * cells.shape[1], Roles()))
-        table = replace(typed(names, cells, layout.decimal), hints=hints)
-        return _noted(
-            table, f"There is no header, so the columns are {'named' if names[0] else 'numbered'} by position."
-        )
+        if (known := wisconsin.read(cells, layout)) is not None:
+            return _noted(
+                known, "There is no header. It is one of the Wisconsin files, so the columns get their names."
+            )
+        table = typed([""] * cells.shape[1], cells, layout)
+        return _noted(table, "There is no header, so the columns are numbered by position.")
     body, names = cells[1:], [name.removeprefix("#").strip() or name for name in cells[0].texts()]
     # Units or descriptions beneath the header, and the header again where files were pasted together.
     extra = (body.kinds == cells.kinds[0]).all(axis=1) & (cells.kinds[0] >= 0).any()
     extra[:TOP] |= np.logical_and.accumulate(_labelling(body))
-    table = typed(names, body[~extra] if extra.any() else body, layout.decimal)
+    table = typed(names, body[~extra] if extra.any() else body, layout)
     skipped = footer + int(extra.sum())
     if skipped:
         return _noted(table, f"Passed over {count(skipped, 'row')} of headings, notes or totals.")
@@ -85,7 +76,9 @@ def genes_in_rows(cells: Cells, layout: Layout) -> Table:
     turned = (cells[:, samples[0] :] if whole_tail else cells[:, samples]).transposed()
     names = cells[:, 0].texts()
     names[0] = "class" if _repeats([header[i] for i in samples]) else "sample"
-    table = typed(names, turned, layout.decimal)
+    if names[0] == "sample" and all(header[i].lower().endswith(ALIGNMENTS) for i in samples):
+        turned = turned.with_first_column(sample_names([header[i] for i in samples]))
+    table = replace(typed(names, turned, layout), turned=True)
     return replace(table, hints=Roles(target="class")) if names[0] == "class" else table
 
 
@@ -120,10 +113,17 @@ def _numeric_columns(cells: Cells) -> Array:
 
 
 def _labelling(cells: Cells) -> Array:
-    """For each of the top rows, whether it has mostly words above the columns of numbers."""
-    sample = cells[:, :: 1 + cells.shape[1] // SAMPLE]
-    top = sample[:TOP][:, _numeric_columns(sample)]
-    return _worded(top).sum(axis=1) > (top.kinds < BLANK).sum(axis=1)
+    """For each of the top rows, whether it is more like a heading than like the rows below it.
+
+    Words above the columns of numbers speak for a heading. Numbers there, and categories that recur, speak against.
+    """
+    sample = cells[: TOP + SAMPLE, :: 1 + cells.shape[1] // SAMPLE]
+    numeric = _numeric_columns(sample)
+    words, numbers = _worded(sample[:, numeric]).sum(axis=1), (sample.kinds[:, numeric] < BLANK).sum(axis=1)
+    categories = np.where(_worded(sample[:, ~numeric]), sample.kinds[:, ~numeric], BLANK)
+    in_data = categories[(words == 0) & (numbers > 0)]
+    recurring = [((in_data == row).any(axis=0) & (row != BLANK)).sum() for row in categories[:TOP]]
+    return words[:TOP] > numbers[:TOP] + np.array(recurring, int)
 
 
 def _first_row(cells: Cells) -> tuple[int, bool]:
@@ -179,15 +179,25 @@ def _repeats(texts: Collection[str]) -> bool:
     return bool(sizes) and len(sizes) <= sum(sizes.values()) / 2
 
 
-def _genes_in_rows(cells: Cells, companion: Table | None) -> bool:
+def _genes_in_rows(cells: Cells, companions: Sequence[Table]) -> bool:
+    if cells[0, :4].texts() == ["Geneid", "Chr", "Start", "End"]:  # featureCounts, of however few samples
+        return True
     rows, columns = cells.shape[0] - 1, cells.shape[1] - 1
     numeric = _numeric_columns(cells[1:])
+    if (
+        rows >= FEWEST_GENES
+        and 0 < columns < 4
+        and numeric[1:].all()
+        and not numeric[0]
+        and _is_gene_heading(cells[0].texts()[0])
+    ):
+        return True
     if columns < 4 or not rows or numeric[3:].mean() < 0.8 or _repeats(cells[1:SAMPLE, 0].texts()):
         return False
     if (cells.numbers[1:SAMPLE, 0] % 1 > 0).any():  # measurements, and so no gene's name
         return False
     corner, *header = cells[0].texts()
-    if companion:
+    for companion in companions:
         known = {join_key(label) for labels in companion.columns.levels.values() for label in labels}
         if sum(join_key(name) in known for name in header) > columns / 2:
             return True
@@ -195,7 +205,7 @@ def _genes_in_rows(cells: Cells, companion: Table | None) -> bool:
             return True
     if any(vocabulary.OUTCOME[0].search(vocabulary.plain(name)) for name in (corner, *header[:50], *header[-50:])):
         return False
-    if _repeats(header) or vocabulary.GENE.search(vocabulary.plain(corner)):
+    if _repeats(header) or _is_gene_heading(corner):
         return True
     ends = [*cells[1:4, 0].texts(), *cells[-1:, 0].texts()]
     if any(vocabulary.OUTCOME[0].search(vocabulary.plain(name)) for name in ends):
@@ -203,6 +213,10 @@ def _genes_in_rows(cells: Cells, companion: Table | None) -> bool:
     if numeric[0] or not numeric[3:].all() or rows < max(500, 3 * columns) or corner:
         return False
     return all(len(np.unique(column)) > 10 for column in cells.numbers[1:SAMPLE, 3:].T)  # none could be an outcome
+
+
+def _is_gene_heading(name: str) -> bool:
+    return bool(vocabulary.GENE.search(vocabulary.plain(name)))
 
 
 def join_key(label: str) -> str:

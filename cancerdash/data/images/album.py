@@ -42,9 +42,10 @@ def read_album(sources: Sequence[Source], layout: Layout | None = None) -> Album
         if not pictures.names:
             raise InputError(f"No image could be read: {_reasons(pictures)}.")
         given = _given_table(files, pictures.names, layout)
-    folders = folders_of(pictures.names)
+    folders = folders_of(pictures.names, layout.class_level)
     by_folder = FOLDER if CLASS in given.plain.values() else CLASS
     own = {by_folder: folders.classes, SUBFOLDER: folders.patients, DICOM_PATIENT: _dicom_patients(pictures)}
+    own |= {f"folder level {number}": texts for number, texts in folders.others.items()}
     own = {name: texts for name, texts in own.items() if any(texts) and name not in given.columns.position}
     target, patient = _roles_in(given, len(set(folders.classes)) > 1)
     hints = Roles(
@@ -58,6 +59,7 @@ def read_album(sources: Sequence[Source], layout: Layout | None = None) -> Album
         Columns((*given.columns.names, *own), {**given.columns.levels, **{n: c[1] for n, c in coded.items()}}),
         hints,
         (*_skipped(pictures), *given.findings, *folders.findings),
+        () if target else tuple(folders.questions),
         files=tuple(source.sample or source.name for source in sources),
         layout=layout,
     )
@@ -69,10 +71,10 @@ def _reasons(pictures: Pictures) -> str:
 
 
 def _skipped(pictures: Pictures) -> list[Finding]:
+    if not pictures.skipped:
+        return []
     message = f"Skipped {count(len(pictures.skipped), 'file')}: {_reasons(pictures)}."
-    return [Finding(kind="unreadable-images", message=message, columns=tuple(pictures.skipped))] * bool(
-        pictures.skipped
-    )
+    return [Finding(kind="unreadable-images", message=message, columns=tuple(pictures.skipped))]
 
 
 def _dicom_patients(pictures: Pictures) -> list[str]:
@@ -101,7 +103,7 @@ def _roles_in(given: Table, foldered: bool) -> tuple[str | None, str]:
 
 def _given_table(files: Sequence[File], names: Sequence[str], layout: Layout) -> Table:
     """The user's table with a row for each image. One given by itself must fit; one among the images may be a note."""
-    layout = layout.model_copy(update={"genes_in": "columns"})
+    layout = layout.changed(genes_in="columns")
     tables = [file for file in files if not file.is_image and (file.loose or file.suffix in TABLE_SUFFIXES)]
     if len(loose := [file for file in tables if file.loose]) > 1:
         raise InputError(f"Give one table with the images, not {len(loose)}.")
@@ -133,7 +135,7 @@ def _by_image(table: Table, names: Sequence[str]) -> Table:
     values = np.vstack([table.values[:, others], np.full(len(others), np.nan)])
     unused = len(table) - len(uses)
     message = f"No image was found for {count(unused, 'row')} of “{table.name}”."
-    findings = (Finding(kind="missing-images", message=message),) * bool(unused)
+    findings = (Finding(kind="missing-images", message=message),) if unused else ()
     return Table(
         table.name, values[[rows[0] if rows else -1 for rows in found]], table.columns.take(others), findings=findings
     )

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from cancerdash.arrays import Array
+from cancerdash.data import vocabulary
+from cancerdash.data.checks.confounding import confounders
 from cancerdash.data.checks.copies import united
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.columns import Columns
@@ -18,7 +20,7 @@ from cancerdash.data.infer.target import classes_of
 from cancerdash.data.roles import Roles
 from cancerdash.data.table import Table
 from cancerdash.errors import InputError
-from cancerdash.findings import Finding
+from cancerdash.findings import Answer, Finding, Question
 from cancerdash.outcomes.classes import Classes
 from cancerdash.words import count, listing, quoted
 
@@ -30,44 +32,81 @@ NO_CLASSES = (
 def cohort_of_album(album: Album, roles: Roles) -> tuple[Cohort, Roles]:
     """The cohort, and the roles that were used, with those inferred filled in."""
     table, roles = album.table, with_hints(album.table, roles)
-    everything = Classes.undecided(len(table), _question(table)), np.ones(len(table), bool)
+    everything = Classes.undecided(len(table), _no_classes(table)), np.ones(len(table), bool)
     outcome, labelled = classes_of(table, roles) if roles.target else everything
     names, rows = np.array(album.pictures.names), np.flatnonzero(labelled)
     values = album.pictures.values if labelled.all() else album.pictures.values[rows]
     facts = [album.pictures.facts[row] for row in rows]
 
-    by_patient = patients(table.take(rows), roles.patient) if roles.patient else np.arange(len(rows))
+    table = table.take(rows)
+    by_patient = patients(table, roles.patient) if roles.patient else np.arange(len(rows))
+    known = patients(table, table.hints.patient) if table.hints.patient and not roles.patient else by_patient
     # Ids that hold for most images say who is who better than a likeness can, but not that a file was copied.
-    by_look = look_alikes(values, copies_only=_with_others(by_patient).mean() > 0.9)
-    together = united(by_patient, by_look)
-    groups = united(by_patient) if roles.split_copies else together
+    by_look = look_alikes(values, copies_only=_with_others(known).mean() > 0.9)
+    protected = united(known, by_look)
+    groups = united(by_patient) if roles.split_copies else united(by_patient, by_look)
+    annotations = _annotations(table, roles)
     findings = (
         *table.findings,
         *_unlabelled(names[~labelled].tolist(), roles),
         *_shrunk(values, facts),
         *_repeated(by_patient, roles),
         *_alike(by_look, roles),
-        *_shortcut(values, facts, outcome, together),
+        *_shortcut(values, facts, outcome, protected),
+        *confounders(np.empty((len(rows), 0)), Columns(), annotations, outcome, protected),
         *outcome.findings(groups),
     )
-    ids = tuple(names[rows].tolist())
-    return Cohort(
-        table.name, values, Columns(), outcome, groups, findings, ids, table.files, roles, table.layout
-    ), roles
+    cohort = Cohort(
+        table.name,
+        values,
+        Columns(),
+        outcome,
+        groups,
+        findings,
+        ids=tuple(names[rows].tolist()),
+        files=table.files,
+        roles=roles,
+        layout=table.layout,
+        questions=_questions(table, roles),
+        annotations=annotations,
+        protected_groups=None if protected.max() == groups.max() else protected,
+    )
+    return cohort, roles
+
+
+def _annotations(table: Table, roles: Roles) -> Table:
+    """What else is known of each image, such as its site or folder. Ids, names and notes stay behind."""
+
+    def describes(name: str) -> bool:
+        personal = vocabulary.names_an_id(table.plain[name]) or vocabulary.PERSONAL.search(table.plain[name])
+        return not personal and len(table.columns.levels.get(name, ())) <= len(table) / 4
+
+    taken = (roles.target, roles.patient, table.hints.patient)
+    kept = table.only([at for at, name in enumerate(table.columns.names) if name not in taken and describes(name)])
+    return Table(table.name, kept.values, kept.columns)
+
+
+def _questions(table: Table, roles: Roles) -> tuple[Question, ...]:
+    if not roles.target:
+        answers = tuple(
+            Answer(label=name, options={"target": name}) for name in _annotations(table, roles).columns.names
+        )
+        return (Question(about="outcome", message=_no_classes(table), option="target", answers=answers),)
+    return table.questions if roles.target == table.hints.target else ()
 
 
 def with_hints(table: Table, roles: Roles) -> Roles:
     """The roles with their columns spelled as in the table, and what was left unsaid filled in."""
     if roles.time or roles.event:
-        raise InputError("Images can be sorted into classes (--target), but not trained on a time to an event.")
+        raise InputError("Images can be sorted into classes, but not trained on a time to an event.", "target")
     patient = table.hints.patient if roles.patient is None else roles.patient and table.find(roles.patient)
     return roles.changed(target=table.find(roles.target) if roles.target else table.hints.target, patient=patient)
 
 
-def _question(table: Table) -> str:
+def _no_classes(table: Table) -> str:
     if not table.columns:
         return NO_CLASSES
-    return f"{NO_CLASSES} Or choose their column (--target) from {quoted(table.columns.names)}."
+    return f"{NO_CLASSES} Or choose their column from {quoted(table.columns.names)}."
 
 
 def _with_others(groups: Array) -> Array:
@@ -93,6 +132,7 @@ def _repeated(by_patient: Array, roles: Roles) -> Iterator[Finding]:
             message=f"By “{roles.patient}”, the {len(by_patient):,} images are {count(by_patient.max() + 1, 'patient')}"
             ". Each one's images stay on one side of every split, or a model would be tested on someone it has seen.",
             columns=(roles.patient or "",),
+            undo=Answer(label="Treat each image as a patient", options={"patient": ""}),
         )
 
 
@@ -110,6 +150,9 @@ def _alike(by_look: Array, roles: Roles) -> Iterator[Finding]:
             f"{count(len(np.unique(by_look[rows])), 'group')}. {done}{unknown}",
             rows=tuple((rows + 1).tolist()),
             caution=roles.split_copies,
+            undo=None
+            if roles.split_copies
+            else Answer(label="Let them fall on both sides", options={"split_copies": True}),
         )
 
 

@@ -51,10 +51,10 @@ def is_dicom(stream: IO[bytes]) -> bool:
 
 def holds_images(sources: Sequence[Source]) -> bool:
     """Whether these are images, perhaps with a table of their classes, rather than a table."""
-    if any(_is_folder(source) for source in sources):
-        return True
     with listed(sources) as files:
         images = sum(file.is_image for file in files)
+        if any(source.is_folder for source in sources):
+            return images > 0 or len(files) < 2
         return images > 0 and images >= sum(file.suffix in TABLE_SUFFIXES for file in files)
 
 
@@ -75,10 +75,6 @@ def listed(sources: Sequence[Source]) -> Iterator[list[File]]:
             files += [File(above + f.name, f.size, f.open) for f in sorted(inner, key=lambda file: file.name)]
         _check_count(len(files))
         yield files
-
-
-def _is_folder(source: Source) -> bool:
-    return isinstance(source.content, Path) and source.content.is_dir()
 
 
 def _within(source: Source, stack: ExitStack) -> list[File] | None:

@@ -5,11 +5,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cancerdash.findings import Finding
+from cancerdash.errors import InputError
+from cancerdash.findings import Answer, Finding, Question
 from cancerdash.words import listing, quoted
 
 _SPLIT = re.compile(r"(?i)(train|training|val|valid|validation|dev|test|testing)([-_ ]?(set|data|images))?")
+_PATIENT = re.compile(r"(?i)(patient|subject|case|pt|p)[-_ ]?\d+")
 FEWEST_PATIENT_FOLDERS = 6  # fewer are more likely subtypes or magnifications
+MOST_CLASS_FOLDERS = 20  # where another level could be the classes
 
 
 @dataclass(frozen=True)
@@ -18,23 +21,59 @@ class Folders:
 
     classes: list[str]
     patients: list[str]
+    others: dict[int, list[str]]  # the remaining levels, by their number
     findings: list[Finding]
+    questions: list[Question]
 
 
-def folders_of(names: Sequence[str]) -> Folders:
-    """The level of folders with the fewest names is the class, and one with many more is the patient."""
+def folders_of(names: Sequence[str], class_level: int | None = None) -> Folders:
+    """Levels count from 1 at the top. Folders that hold every image, and train, valid and test, are not counted."""
     paths = [name.split("/")[:-1] for name in names]
     splits = [next(filter(_SPLIT.fullmatch, path), "") for path in paths]
     paths = [[part.strip() for part in path if not _SPLIT.fullmatch(part)] for path in paths]
     depths = range(max(map(len, paths)))
-    levels = [[path[depth] if depth < len(path) else "" for path in paths] for depth in depths]
-    levels = [level for level in levels if level.count("") < len(level) / 2]
-    varied = sorted((level for level in levels if _variety(level) > 1), key=_variety)
+    filled = [[path[depth] if depth < len(path) else "" for path in paths] for depth in depths]
+    filled = [level for level in filled if level.count("") < len(level) / 2]
+    levels = dict(enumerate((level for level in filled if _variety(level) > 1), 1))
+    if class_level is not None and class_level not in levels:
+        choices = listing(f"{number} ({_some(level)})" for number, level in levels.items()) or "none"
+        raise InputError(f"There is no level {class_level} of folders. The levels are: {choices}.", "class_level")
+
+    by_variety = sorted(levels, key=lambda number: _variety(levels[number]))
+    possible = [number for number in levels if not _are_patients(levels[number])] or by_variety[:1]
+    chosen = class_level or next(iter(possible), 0)
     blank = [""] * len(names)
-    classes = varied[0] if varied else (levels[-1] if levels else blank)
-    patients = varied[-1] if len(varied) > 1 and _variety(varied[-1]) >= FEWEST_PATIENT_FOLDERS else blank
+    classes = levels.pop(chosen) if chosen else next(reversed(filled), blank)
+    questions = []
+    if len(possible) > 1 and not class_level:
+        questions.append(_which_level({number: levels.get(number, classes) for number in possible}))
+    numerous = [n for n in by_variety if n in levels and (n not in possible or _could_be_patients(levels[n]))]
+    patients = levels.pop(numerous[-1]) if numerous else blank
     same = _same_classes(classes, splits)
-    return Folders([same.get(name, name) for name in classes], patients, _findings(splits, same))
+    return Folders([same.get(name, name) for name in classes], patients, levels, _findings(splits, same), questions)
+
+
+def _could_be_patients(level: Sequence[str]) -> bool:
+    return _variety(level) >= FEWEST_PATIENT_FOLDERS
+
+
+def _are_patients(level: Sequence[str]) -> bool:
+    names = set(level) - {""}
+    numbered = _could_be_patients(level) and all(re.search(r"\d", name) for name in names)
+    return numbered or len(names) > MOST_CLASS_FOLDERS or all(map(_PATIENT.fullmatch, names))
+
+
+def _some(level: Sequence[str]) -> str:
+    return listing(sorted(set(level) - {""}), most=4)
+
+
+def _which_level(levels: dict[int, list[str]]) -> Question:
+    answers = (
+        Answer(label=_some(level), evidence=f"Level {number} of the folders.", options={"class_level": number})
+        for number, level in levels.items()
+    )
+    message = "Which folders are the classes? More than one level could be."
+    return Question(about="classes", message=message, option="class_level", answers=tuple(answers))
 
 
 def _variety(level: Sequence[str]) -> int:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cancerdash.arrays import Array
+from cancerdash.data.checks.confounding import is_telling
 from cancerdash.data.images.decode import Facts
 from cancerdash.data.images.pictures import resized
 from cancerdash.data.splits import inner_folds
@@ -13,8 +14,6 @@ from cancerdash.metrics.classification import auc
 
 SIDE, BORDER, CUTS = 32, 2, (4, 8)
 MOST_ROWS, FOLDS, TREES = 2_000, 5, 40
-TELLING_AUC = 0.7
-BEYOND_CHANCE = 3  # standard errors
 
 
 class Shortcut(NamedTuple):
@@ -44,7 +43,7 @@ def shortcuts(images: Array, facts: Sequence[Facts], y: Array, groups: Array) ->
         # Where tissue fills the frame, what is learned from the border works as well in the middle: no shortcut.
         if elsewhere and np.mean(elsewhere, axis=1).min() - 0.5 > 0.8 * (told.mean() - 0.5):
             continue
-        telling = np.where(told > np.maximum(TELLING_AUC, 0.5 + BEYOND_CHANCE * _chance_error(y, groups)), told, 0)
+        telling = np.where(is_telling(told, y, groups), told, 0)
         if telling.any():
             found.append(Shortcut(cue, int(np.unique(y)[telling.argmax()]), float(telling.max())))
     return found
@@ -62,9 +61,3 @@ def _areas(views: Sequence[Array], y: Array, groups: Array) -> Array:
         probability[:, split.test] = [forest.predict_proba(view[split.test]) for view in views]
     once = np.ones((len(y), 1))
     return np.array([[auc(y == c, each[:, i], once)[0] for i, c in enumerate(classes)] for each in probability])
-
-
-def _chance_error(y: Array, groups: Array) -> Array:
-    """For each class, the standard error of its AUC under guessing, with a group counting as one."""
-    own, rest = np.array([[len(np.unique(groups[side])) for side in (y == c, y != c)] for c in np.unique(y)]).T
-    return np.sqrt((own + rest + 1) / (12 * own * rest))

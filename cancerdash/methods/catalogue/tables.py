@@ -1,17 +1,46 @@
 """Methods for tables."""
 
 from cancerdash.methods.catalogue.classifiers import C50_SETTINGS, C50_SOURCE, MODELS
-from cancerdash.methods.catalogue.method import Method, Setting
+from cancerdash.methods.catalogue.method import Method, Setting, Shape
 
 ANY_OUTCOME = ("classes", "time-to-event")
 MOST_FEATURES_BY_DEFAULT = 2_000
+FEWEST_GENES_FOR_DEPTH = 20
 
 K = Setting("k", int, None, "How many features to keep.", 1)
 SHARE = Setting(
     "share", float, None, "The share of features to keep. With nothing set, a tenth, and at least 10.", 0, 1
 )
 
+
+def _has_counts(shape: Shape) -> bool:
+    """Whether these are raw counts, of enough genes to tell a sample's depth from its biology."""
+    return shape.counts and shape.columns >= FEWEST_GENES_FOR_DEPTH
+
+
 PREPARE = [
+    Method(
+        "prepare",
+        "log-cpm",
+        "Log counts per million",
+        "Takes sequencing depth out of raw read counts, drops the genes that are rarely seen, and takes the logarithm.",
+        "cancerdash.methods.prepare.counts:LogCPM",
+        (
+            Setting(
+                "min_count",
+                float,
+                10,
+                "A gene is seen in a sample that has this many reads of it, at the median depth.",
+                0,
+            ),
+            Setting("share", float, 0.1, "The share of training samples in which a gene must be seen.", 0, 1),
+            Setting("prior", float, 2, "Reads added to every count, so that zero has a logarithm.", 0.01),
+        ),
+        source="Robinson and Oshlack 2010",
+        outcomes=ANY_OUTCOME,
+        native=True,
+        default=lambda shape: "log-cpm" if _has_counts(shape) else None,
+    ),
     Method(
         "prepare",
         "log",
@@ -21,7 +50,7 @@ PREPARE = [
         (Setting("skewed", bool, False, "Only the columns that have a long upper tail and no negative value."),),
         outcomes=ANY_OUTCOME,
         native=True,
-        default=lambda shape: "log:skewed=true" if shape.wide else None,
+        default=lambda shape: "log:skewed=true" if shape.wide and not _has_counts(shape) else None,
     ),
     Method(
         "prepare",

@@ -8,6 +8,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from cancerdash.arrays import Array
+from cancerdash.data.columns import Columns
 from cancerdash.methods.base import FLOATS, Estimator
 
 LONG_TAIL = 0.5  # the skewness above which a column counts as skewed
@@ -24,10 +25,14 @@ def column_means(values: Array) -> Array:
 
 class Columnwise(OneToOneFeatureMixin, TransformerMixin, Estimator):
     takes_gaps = True
+    spares_clinical = False  # whether it leaves the clinical columns beside genes as they are
 
-    def fit(self, X: Array, y: Array | None = None, categorical: Array | None = None) -> Self:
+    def fit(
+        self, X: Array, y: Array | None = None, categorical: Array | None = None, columns: Columns | None = None
+    ) -> Self:
         X = validate_data(self, X, dtype=FLOATS, ensure_all_finite=False)
-        self._learn(X, np.ones(X.shape[1], bool) if categorical is None else ~categorical)
+        numeric = np.ones(X.shape[1], bool) if categorical is None else ~categorical
+        self._learn(X, columns.genes if self.spares_clinical and columns is not None else numeric)
         return self
 
     def _learn(self, X: Array, numeric: Array) -> None:
@@ -69,6 +74,10 @@ class MinMax(Rescale):
 
 
 class Log(Columnwise):
+    """log2(1 + x), keeping the sign."""
+
+    spares_clinical = True
+
     def __init__(self, skewed: bool = False) -> None:
         self.skewed = skewed
 

@@ -17,13 +17,17 @@ GREY_LEVELS = np.arange(256, dtype=np.float32)[:, None]
 class BinSmooth(Columnwise):
     """A value that falls in a bin with no training value stays as it is."""
 
+    spares_clinical = True
+
     def __init__(self, bins: int = 10, equal: str = "frequency", by: str = "mean") -> None:
         self.bins = bins
         self.equal = equal
         self.by = by
 
-    def fit(self, X: Array, y: Array | None = None, categorical: Array | None = None) -> Self:
-        return self if _are_images(X) else super().fit(X, y, categorical)
+    def fit(
+        self, X: Array, y: Array | None = None, categorical: Array | None = None, columns: Columns | None = None
+    ) -> Self:
+        return self if _are_images(X) else super().fit(X, y, categorical, columns)
 
     def transform(self, X: Array) -> Array:
         if not _are_images(X):

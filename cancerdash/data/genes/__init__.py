@@ -1,0 +1,1 @@
+"""What is particular to tables of genes: their names, their probes, and the clinical columns beside them."""
