@@ -10,6 +10,7 @@ from pathlib import Path
 from cancerdash.words import listing
 
 DEBUG = "CANCERDASH_DEBUG"  # set it to log whole tracebacks
+OUT_OF_MEMORY = "It ran out of memory. Use less data, select fewer features, or choose smaller settings."
 
 
 class InputError(Exception):
@@ -29,6 +30,8 @@ def logged(error: BaseException) -> str:
 
     An exception's message may quote a patient's values, so only its type and place are logged.
     """
+    if isinstance(error, MemoryError):
+        return OUT_OF_MEMORY
     places = (f"{Path(frame.filename).name}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__))
     log = logging.getLogger("cancerdash")
     log.error("%s at %s", type(error).__name__, " > ".join(places), exc_info=error if os.getenv(DEBUG) else None)

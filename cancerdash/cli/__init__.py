@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from cancerdash import __version__
 from cancerdash.cli import commands
-from cancerdash.errors import InputError
+from cancerdash.errors import OUT_OF_MEMORY, InputError
 
 
 class Parser(argparse.ArgumentParser):
@@ -40,6 +40,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         flag = f" (--{error.option.replace('_', '-')})" if error.option else ""
         print(f"cancerdash: {error}{flag}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print(f"cancerdash: {OUT_OF_MEMORY}", file=sys.stderr)
         return 2
     except BrokenPipeError:  # its reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -18,7 +18,7 @@ from cancerdash.methods.diagnostics import Diagnostic
 FLOATS = [np.float64, np.float32]
 
 
-def fit(estimator: Any, values: Array, y: Array, **context: Any) -> Any:
+def fit(estimator: Any, values: Array, y: Array | None, **context: Any) -> Any:
     """Fit, handing over those parts of the context that the estimator's `fit` names.
 
     The engine offers `groups` (patients), `outcome`, fitted `members`, `columns`, and the masks `categorical` and

@@ -78,6 +78,33 @@ def _encoded_levels(codes: Array) -> Array:
     return np.sort(seen[np.argsort(-sizes, kind="stable")[:MOST_LEVELS]])
 
 
+@dataclass
+class Mixing:
+    """A fitted step whose columns may each depend on all that it is given."""
+
+    step: Any
+    names: list[str]
+
+    def transform(self, values: Array) -> Array:
+        result = self.step.transform(values)
+        return np.asarray(result.toarray() if hasattr(result, "toarray") else result, values.dtype)
+
+    def new_columns(self) -> list[str]:
+        return self.names
+
+
+@dataclass
+class Bypass:
+    """A fitted step that gets only the `offered` columns. The `passed` ones go round it, and come first."""
+
+    step: Any
+    offered: Array
+    passed: Array
+
+    def transform(self, values: Array) -> Array:
+        return np.hstack([values.take(self.passed, axis=1), self.step.transform(values.take(self.offered, axis=1))])
+
+
 def through(steps: Sequence[Any], values: Array) -> Array:
     for step in steps:
         values = step.transform(values)

@@ -12,8 +12,8 @@ from cancerdash.papers.paper import Ablation, Claim, Paper
 from cancerdash.papers.result import Checked, Default, Gain, Reproduction, setting
 from cancerdash.papers.runs import Runs, our_validation, run_paper
 from cancerdash.papers.switches import Design
-from cancerdash.study.analyses.compare import paired_difference
 from cancerdash.study.executor import Executor, Processes
+from cancerdash.study.intervals import paired_difference
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.study import Study
 
@@ -25,7 +25,7 @@ def reproduce(paper: Paper, cohorts: Mapping[str, Cohort], executor: Executor | 
         return Reproduction(
             paper=paper.name,
             data=[_about(cohort) for cohort in cohorts.values()],
-            validation=headline.leak_free.recipe.validation,
+            validation=headline.leak_free.design,
             caveats=list(headline.as_published.caveats),
             claims=[_checked(paper, claim, runs[claim.experiment]) for claim in paper.claims],
             ablations=[gain for ablation in paper.ablations for gain in _gains(paper, ablation, runs)],
@@ -81,7 +81,7 @@ def _accuracy(study: Study, model: str) -> float:
 
 def _default_design(cohort: Cohort) -> Design:
     """Nothing is downloaded unasked, so without pretrained weights images get the default's own fallback."""
-    offline = cohort.input.kind == "images" and not weights.on_disk()
+    offline = not len(cohort.columns) and not weights.on_disk()
     recipe = our_validation(cohort, Recipe(models="cnn" if offline else None)).for_cohort(cohort)
     return Design(cohort, recipe, recipe.splits(cohort))
 
@@ -92,7 +92,7 @@ def _default(study: Study) -> Default:
     return Default(
         data=study.cohort.name,
         steps=[*(step.method.label for step in study.recipe.shared_steps), study.labels[study.best]],
-        validation=study.recipe.validation,
+        validation=study.design,
         scores=scores,
         shown=[f"{outcome.metrics[m].label} {outcome.metrics[m].show_score(score)}" for m, score in scores.items()],
     )

@@ -13,8 +13,9 @@ from cancerdash.errors import InputError
 from cancerdash.papers.paper import Paper
 from cancerdash.papers.switches import SWITCHES, Design, redesigned, resummarised
 from cancerdash.progress import DONE, Event, emit, listening, send
-from cancerdash.study.engine import plan_for, run_folds, summary_of
+from cancerdash.study.engine import run_folds, summary_of
 from cancerdash.study.executor import Executor
+from cancerdash.study.plan import Plan
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.stages import Stages, Store
 from cancerdash.study.study import Study, failures
@@ -37,7 +38,7 @@ class Runs:
 
 def our_validation(cohort: Cohort, recipe: Recipe) -> Recipe:
     """Our default folds. Images take too long for that, and get one hold-out that keeps look-alikes together."""
-    return recipe.changed(folds=None, holdout=0.2 if cohort.input.kind == "images" else None, repeats=1)
+    return recipe.changed(folds=None, holdout=None if len(cohort.columns) else 0.2, repeats=1)
 
 
 def run_paper(
@@ -81,7 +82,7 @@ def studies_of(designs: Iterable[Design], executor: Executor) -> dict[Design, St
     for batch in batches.values():
         splits = _distinct(batch)
         with listening(overall):
-            plan, _, _ = plan_for(batch[0].cohort, batch[0].recipe, store)
+            plan = Plan.of(batch[0].cohort, batch[0].recipe, store)
             folds = dict(zip(splits, run_folds(plan, list(splits.values()), store, executor), strict=True))
         studies |= {design: _study(design, [folds[s.test.tobytes()] for s in design.splits]) for design in batch}
         done += len(splits)
@@ -97,4 +98,4 @@ def _study(design: Design, folds: list[Stages]) -> Study:
     for name, why in failures(folds).items():
         raise InputError(f"The model “{name}” could not be trained on “{cohort.name}”. {why}")
     summary = summary_of(cohort, recipe, design.splits, folds, recipe.contenders)
-    return Study(cohort, recipe, design.splits, folds, Stages([], {}), summary, design.caveats)
+    return Study(cohort, recipe, recipe.validation, design.splits, folds, Stages([], {}), summary, design.caveats)

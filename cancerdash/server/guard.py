@@ -6,6 +6,7 @@ from collections import OrderedDict
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
@@ -21,7 +22,9 @@ POLICY = (
 )
 HEADERS = {"Content-Security-Policy": POLICY, "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff"}
 MOST_GRANTS = 200_000
-_PRIVATE = re.compile(rb"(?:media|slices)/([0-9a-f]{20,})")
+# An address that is sent to a browser, and one that is asked for. Streamlit's own fonts are under static/media.
+_SENT = re.compile(rb"(?:media|slices)/([\w-]+)")
+_ASKED = re.compile(rb"(?<!^/static)/(?:media|slices)/([^./]*)")
 
 
 class Guard:
@@ -32,6 +35,7 @@ class Guard:
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
+        self._base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
         self._granted: OrderedDict[tuple[str, bytes], None] = OrderedDict()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -39,12 +43,13 @@ class Guard:
             return await self.app(scope, receive, send)
         request = HTTPConnection(scope)
         visitor = request.cookies.get(COOKIE, "")
+        private = _ASKED.findall(scope["path"].removeprefix(self._base).encode())
 
         async def guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(HEADERS)
-                if _PRIVATE.search(scope["path"].encode()):
+                if private:
                     headers["Cache-Control"] = "no-store"
                 if not visitor and "text/html" in headers.get("content-type", ""):
                     secure = "; Secure" * (scope["scheme"] == "https")
@@ -55,21 +60,18 @@ class Guard:
                 self._grant(visitor, message.get("bytes") or b"")
             await send(message)
 
-        if _is_own(request) and self._may_fetch(visitor, scope["path"]):
+        if _is_own(request) and all((visitor, name) in self._granted for name in private):
             return await self.app(scope, receive, guarded)
         if scope["type"] == "websocket":
             return await send({"type": "websocket.close", "code": 1008})
         return await PlainTextResponse("cancerdash answers only its own pages.", 403)(scope, receive, send)
 
     def _grant(self, visitor: str, sent: bytes) -> None:
-        for name in _PRIVATE.findall(sent):
+        for name in _SENT.findall(sent):
             self._granted[visitor, name] = None
             self._granted.move_to_end((visitor, name))
         while len(self._granted) > MOST_GRANTS:
             self._granted.popitem(last=False)
-
-    def _may_fetch(self, visitor: str, path: str) -> bool:
-        return all((visitor, name) in self._granted for name in _PRIVATE.findall(path.encode()))
 
 
 def _is_own(request: HTTPConnection) -> bool:

@@ -6,88 +6,34 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from cancerdash.arrays import Array
-from cancerdash.data.cohort import Cohort
-from cancerdash.data.columns import Columns
 from cancerdash.data.splits import Split
 from cancerdash.errors import InputError, logged
 from cancerdash.methods.base import diagnostics, fit
 from cancerdash.methods.catalogue import Step
-from cancerdash.methods.chain import Chain, Complete, Keep, through
+from cancerdash.methods.chain import Chain, Keep, through
 from cancerdash.methods.search.tune import Problem
-from cancerdash.progress import Event, listening, send
-from cancerdash.study.recipe import Contender
+from cancerdash.progress import Event, Series, listening, send
+from cancerdash.study.features import Features
+from cancerdash.study.plan import Pipeline, Plan
 from cancerdash.study.stages import Stage, Stages, digest
 
 log = logging.getLogger(__name__)
+
 MOST_TRAINING_ROWS_SCORED = 2_000
 
 
-@dataclass(frozen=True)
-class Plan:
-    """What every fold has in common. `origin` is a hash of the cohort and of whatever was done to it."""
+class Prepared(NamedTuple):
+    """One pipeline's steps, fitted to a fold's training rows."""
 
-    cohort: Cohort
-    origin: str
-    steps: list[Step]
-    contenders: dict[str, Contender]
-    seed: int
-    # For each model that takes images, by its text: they reach it past the steps that make and change a table.
-    images: Mapping[str, Array] = field(default_factory=dict)
-
-    def keys(self, split: Split) -> tuple[list[str], dict[str, str]]:
-        """The keys of one split's stages: the steps', and the models'."""
-        keys = [digest([self.origin, self.seed, split.train, split.test])]
-        for step in self.steps:
-            keys.append(digest([keys[-1], step.method.kind, step]))
-        # A setting that is given, even at its default, is not searched.
-        models = {
-            name: digest([keys[-1], step, tuner, tuner and sorted(step.settings)])
-            for name, (step, tuner) in self.contenders.items()
-        }
-        return keys[1:], models
-
-
-@dataclass(frozen=True)
-class Features:
-    """Training rows part-way through the steps, with the fitted steps that led there."""
-
-    values: Array
-    columns: Columns
-    steps: tuple[Any, ...] = ()
-
-    def then(self, fitted: Any) -> "Features":
-        values = fitted.transform(self.values)
-        return Features(values, columns_after(fitted, self.columns), (*self.steps, fitted))
-
-    @property
-    def context(self) -> dict[str, Any]:
-        """What an estimator's `fit` may ask to know of the columns."""
-        columns = self.columns
-        return {"columns": columns, "categorical": columns.categorical, "forced": columns.mask(columns.forced)}
-
-    def suited_to(self, step: Step) -> "Features":
-        return self if step.method.native else self._completed
-
-    @cached_property
-    def _completed(self) -> "Features":
-        if self.steps and isinstance(self.steps[-1], Complete):
-            return self
-        return self.then(Complete.fit(self.values, self.columns.categorical))
-
-
-def columns_after(fitted: Any, columns: Columns) -> Columns:
-    if isinstance(fitted, Keep):
-        return columns.take(fitted.positions)
-    if isinstance(fitted, Complete):
-        return fitted.columns(columns)
-    return Columns(tuple(fitted.new_columns())) if hasattr(fitted, "new_columns") else columns
+    features: Features  # those rows at its end, with no steps of their own yet
+    steps: list[Any]
+    stages: list[Stage]
 
 
 @dataclass
@@ -98,62 +44,79 @@ class Fold:
     split: Split
     number: int  # counted from 1; 0 for the fit on all rows
     known: Mapping[str, Stage]
-    _fitted: dict[str, tuple[Chain, Stage]] = field(default_factory=dict)
+    _prepared: dict[Pipeline, Prepared] = field(default_factory=dict)
+    _held_out: dict[Pipeline, Array] = field(default_factory=dict)
+    _fitted: dict[tuple[Pipeline, str], tuple[Chain, Stage]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.outcome = self.plan.cohort.outcome.take(self.split.train)
         self.groups = self.plan.cohort.groups[self.split.train]
-        self.step_keys, self.model_keys = self.plan.keys(self.split)
-        features = Features(self.plan.cohort.values[self.split.train], self.plan.cohort.columns)
-        self.step_stages = []
-        for step, key in zip(self.plan.steps, self.step_keys, strict=True):
-            features, stage = self._fit_step(step, key, features.suited_to(step))
-            self.step_stages.append(stage)
-        self.shared = features.steps
-        self.features = replace(features, steps=())
+        _, self.model_keys = self.plan.keys(self.split)
 
     def stages(self) -> Stages:
-        held_out = through(self.shared, self.plan.cohort.values[self.split.test]) if len(self.split.test) else None
+        steps, done = self.prepared(self.plan.shared).stages, {}
         # Searches go first, since they are what there is to watch.
-        names = sorted(self.model_keys, key=lambda name: not self.plan.contenders[name].tuner)
-        done = {name: self.known.get(self.model_keys[name]) or self._assess(name, held_out) for name in names}
-        return Stages(self.step_stages, {name: done[name] for name in self.model_keys})
+        for name in sorted(self.model_keys, key=lambda name: not self.plan.contenders[name].tuner):
+            done[name] = self.known.get(self.model_keys[name]) or self._assess(name)
+            announce(self.plan, self.split, self.number, name, done[name])
+        return Stages(steps, {name: done[name] for name in self.model_keys})
 
     def fitted(self, name: str) -> Chain:
-        """One model with the steps before it."""
-        chain, _ = self._model(self.plan.contenders[name], name)
-        return chain if self._images(name) is not None else Chain([*self.shared, *chain.steps], chain.model)
+        """One model with all the steps before it."""
+        pipeline, (chain, _) = self.plan.pipelines[name], self._contender(name)
+        return Chain([*pipeline.leading, *self.prepared(pipeline).steps, *chain.steps], chain.model)
 
-    def _images(self, name: str) -> Array | None:
-        return self.plan.images.get(str(self.plan.contenders[name].step))
+    def prepared(self, pipeline: Pipeline) -> Prepared:
+        if pipeline not in self._prepared:
+            if self._continues_shared(pipeline):
+                features, steps, stages = self.prepared(self.plan.shared)
+            else:
+                features, steps, stages = Features(pipeline.values[self.split.train], pipeline.columns), [], []
+            keys = pipeline.keys(self.split, self.plan.seed)[1:]
+            for step, key in list(zip(pipeline.steps, keys, strict=True))[len(stages) :]:
+                features, stage = self._fit_step(step, key, features.suited_to(step))
+                stages = [*stages, stage]
+            ready = replace(features, steps=()) if features.steps else features
+            self._prepared[pipeline] = Prepared(ready, [*steps, *features.steps], stages)
+        return self._prepared[pipeline]
+
+    def _continues_shared(self, pipeline: Pipeline) -> bool:
+        return pipeline is not self.plan.shared and pipeline.origin == self.plan.shared.origin
+
+    def _held_out_through(self, pipeline: Pipeline) -> Array:
+        if pipeline not in self._held_out:
+            steps = self.prepared(pipeline).steps
+            if self._continues_shared(pipeline):
+                done = len(self.prepared(self.plan.shared).steps)
+                self._held_out[pipeline] = through(steps[done:], self._held_out_through(self.plan.shared))
+            else:
+                self._held_out[pipeline] = through(steps, pipeline.values[self.split.test])
+        return self._held_out[pipeline]
 
     def _fit_step(self, step: Step, key: str, features: Features) -> tuple[Features, Stage]:
         if (known := self.known.get(key)) and known.kept is not None:
             return features.then(Keep(known.kept)), known
         with self._recording(step.label) as record:
-            fitted = self._fit(step, step.settings, features, record)
-            if hasattr(fitted, "get_support"):
-                if fitted.fell_back_:
-                    record["notes"].append(f"{step.method.label} would have kept nothing, so it kept its best feature.")
-                fitted = Keep(fitted.get_support(indices=True))
+            fitted = features.fitted_step(step, lambda offered: self._fit(step, step.settings, offered, record))
             features = features.then(fitted)
         if isinstance(fitted, Keep):
             record |= {"kept": fitted.positions, "chosen": features.columns.names}
         return features, known or Stage(key=key, width=len(features.columns), **record)
 
-    def _assess(self, name: str, held_out: Array | None) -> Stage:
-        key, images = self.model_keys[name], self._images(name)
+    def _assess(self, name: str) -> Stage:
+        key, pipeline = self.model_keys[name], self.plan.pipelines[name]
         try:
-            chain, stage = self._model(self.plan.contenders[name], name)
-            if held_out is None:
-                return stage.model_copy(update={"key": key})
-            output = self._predict(chain, held_out if images is None else images[self.split.test])
+            chain, stage = self._contender(name)
+            features, _, stages = self.prepared(pipeline)
+            stage = _with_steps(stage, stages[len(self.plan.shared.steps) :]).model_copy(update={"key": key})
+            if not len(self.split.test):
+                return stage
+            output = self._predict(chain, self._held_out_through(pipeline))
             rows = np.arange(len(self.outcome.y))
             if len(rows) > MOST_TRAINING_ROWS_SCORED:
                 rows = np.random.default_rng(0).choice(rows, MOST_TRAINING_ROWS_SCORED, replace=False)
-            seen = self.features.values[rows] if images is None else images[self.split.train[rows]]
-            training = self.outcome.take(rows).score(self._predict(chain, seen))
-            return stage.model_copy(update={"key": key, "output": output, "training": training})
+            training = self.outcome.take(rows).score(self._predict(chain, features.values[rows]))
+            return stage.model_copy(update={"output": output, "training": training})
         except InputError as error:
             return Stage(key=key, error=str(error))
         except Exception as error:  # one model's fault must not cost the others their results
@@ -168,45 +131,49 @@ class Fold:
             )
         return predictions
 
-    def _model(self, contender: Contender, name: str) -> tuple[Chain, Stage]:
-        """Fit a model once, however often it is asked for by name or as a member."""
-        step, tuner = contender
-        identity = name if tuner else str(step)
-        if identity not in self._fitted:
-            members = [self._model(Contender(member), str(member)) for member in step.members]
-            images = self.plan.images.get(str(step))
-            features = (
-                self.features.suited_to(step) if images is None else Features(images[self.split.train], Columns())
-            )
-            with self._recording(contender.label) as record:
-                if tuner:
-                    record["settings"], record["kept"] = self._tuned(step, tuner, self.model_keys[name], features)
-                    if record["kept"] is not None:
-                        features = features.then(Keep(record["kept"]))
-                        record["chosen"] = features.columns.names
-                settings = {**step.settings, **record.get("settings", {})}
-                model = self._fit(step, settings, features, record, members=[chain for chain, _ in members])
+    def _contender(self, name: str) -> tuple[Chain, Stage]:
+        contender, pipeline = self.plan.contenders[name], self.plan.pipelines[name]
+        if not contender.tuner:
+            return self._plain(contender.step, pipeline)
+        step, features = contender.step, self.prepared(pipeline).features.suited_to(contender.step)
+        with self._recording(contender.label) as record:
+            record["settings"], record["kept"] = self._tuned(step, contender.tuner, self.model_keys[name], features)
+            if record["kept"] is not None:
+                features = features.then(Keep(record["kept"]))
+                record["chosen"] = features.columns.names
+            model = self._fit(step, {**step.settings, **record["settings"]}, features, record)
+        return Chain(list(features.steps), model), Stage(key="", width=len(features.columns), **record)
+
+    def _plain(self, step: Step, pipeline: Pipeline) -> tuple[Chain, Stage]:
+        """Fit an untuned model once, however often it is asked for by name or as a member."""
+        if (identity := (pipeline, str(step))) not in self._fitted:
+            members = [self._plain(member, pipeline) for member in step.members]
+            features = self.prepared(pipeline).features.suited_to(step)
+            with self._recording(step.label) as record:
+                model = self._fit(step, step.settings, features, record, members=[chain for chain, _ in members])
             record["seconds"] += sum(stage.seconds for _, stage in members)
-            self._fitted[identity] = Chain(list(features.steps), model), Stage(key="", **record)
+            stage = Stage(key="", width=len(features.columns), **record)
+            self._fitted[identity] = Chain(list(features.steps), model), stage
         return self._fitted[identity]
 
     def _tuned(self, step: Step, tuner: Step, key: str, features: Features) -> tuple[dict[str, Any], Array | None]:
         if known := self.known.get(key):
             return known.settings, known.kept
-        seed = self._seed(step)
-        problem = Problem(step, features.values, features.columns.categorical, self.outcome, self.groups, seed)
+        seed, columns = self._seed(step), features.columns
+        problem = Problem(step, features.values, columns.categorical, self.outcome, self.groups, seed, columns)
         choice = tuner.method.build(tuner.settings, seed).choose(problem)
         return dict(choice.settings), choice.kept
 
     def _fit(
         self, step: Step, settings: Mapping[str, Any], features: Features, record: dict[str, Any], **context: Any
     ) -> Any:
-        estimator = step.method.build(settings, self._seed(step))
         context |= {"groups": self.groups, "outcome": self.outcome, **features.context}
-        fit(estimator, features.values, self.outcome.y, **context)
+        estimator = fit(step.method.build(settings, self._seed(step)), features.values, self.outcome.y, **context)
+        if getattr(estimator, "fell_back_", False):
+            record["notes"].append(f"{step.method.label} would have kept nothing, so it kept its best feature.")
         if self.number == 0:
-            labels, rows = getattr(self.outcome, "labels", ()), {"X": features.values, "y": self.outcome.y}
-            record["diagnostics"] = diagnostics(estimator, features.columns, labels, groups=self.groups, **rows)
+            rows = {"X": features.values, "y": self.outcome.y, "groups": self.groups}
+            record["diagnostics"] = diagnostics(estimator, features.columns, self.outcome.labels, **rows)
         return estimator
 
     def _seed(self, step: Step) -> int:
@@ -230,6 +197,28 @@ class Fold:
             record["notes"].append(f"{source} stopped before it had converged. Standardising first usually helps.")
         for category in {warning.category for warning in caught} - {ConvergenceWarning}:
             log.info("%s raised a %s", source, category.__name__)
+
+
+def _with_steps(model: Stage, own: list[Stage]) -> Stage:
+    """In a sweep, the steps that a model does not share with all others count as part of it."""
+    stages = [*own, model]
+    return model.model_copy(
+        update={
+            "seconds": sum(stage.seconds for stage in stages),
+            "notes": [note for stage in stages for note in stage.notes],
+            "chosen": next((stage.chosen for stage in reversed(stages) if stage.chosen), []),
+        }
+    )
+
+
+def announce(plan: Plan, split: Split, number: int, name: str, stage: Stage) -> None:
+    """Report one model's score in one fold, for the live charts."""
+    if stage.output is not None:
+        outcome = plan.cohort.outcome.take(split.test)
+        score = float(outcome.rank(stage.output, np.ones((len(split.test), 1)))[0])
+        if np.isfinite(score):
+            quantity = f"Held-out {outcome.metrics[outcome.ranking_metric].label}"
+            send(Event(Series(quantity, "Fold", plan.contenders[name].label), number, score))
 
 
 def run_fold(plan: Plan, task: tuple[Split, int, Mapping[str, Stage]]) -> Stages:

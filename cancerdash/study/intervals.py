@@ -138,6 +138,23 @@ def interval(value: float, draws: Array) -> Score:
     return Score(value=value, low=min(low, value), high=max(high, value))
 
 
+def paired_difference(resampling: Resampling, first: Repeats, second: Repeats) -> dict[str, Score]:
+    """Every metric of `second` less that of `first`. Both meet the same weights, so shared luck cancels."""
+    draws = resampling.draws({"first": first, "second": second})
+    before, after = resampling.values(first), resampling.values(second)
+    return {
+        metric: interval(after[metric] - before[metric], draws["second"][metric] - draws["first"][metric])
+        for metric in resampling.outcome.metrics
+    }
+
+
+def widened_by(score: Score, margin: float, bounds: tuple[float, float]) -> Score:
+    """The score with a further, independent margin of error."""
+    low = score.value - math.hypot(score.value - score.low, margin)
+    high = score.value + math.hypot(score.high - score.value, margin)
+    return Score(value=score.value, low=max(low, bounds[0]), high=min(high, bounds[1]))
+
+
 def _mean(values: Sequence[Array] | Sequence[float] | Array) -> Array:
     """The mean over the first axis of the values that exist."""
     stacked = np.asarray(values)

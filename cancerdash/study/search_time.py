@@ -19,7 +19,7 @@ from cancerdash.methods.catalogue import Step
 from cancerdash.methods.chain import Keep
 from cancerdash.methods.search.tune import INNER_FOLDS, Choice
 from cancerdash.progress import listening
-from cancerdash.study.fold import Features
+from cancerdash.study.features import Features
 from cancerdash.study.recipe import Recipe
 from cancerdash.words import duration
 
@@ -51,14 +51,16 @@ def with_filter(cohort: Cohort, recipe: Recipe) -> Recipe | None:
 def search_seconds(cohort: Cohort, recipe: Recipe) -> float:
     """For all folds on all cores. Images give 0, as even one trial on them takes too long to wait for."""
     recipe = recipe.for_cohort(cohort)
-    if cohort.input.kind != "table" or not (recipe.tune or any(map(_searches, recipe.shared_steps))):
+    if recipe.variants:
+        return sum(search_seconds(cohort, variant) for variant in recipe.variants.values())
+    if not len(cohort.columns) or not (recipe.tune or any(map(_searches, recipe.shared_steps))):
         return 0
     share, rows = MOST_ROWS / len(cohort), np.arange(len(cohort))
     if share < 1:
         rows = hold_out(cohort.outcome.strata, rows, share, np.random.default_rng(0)).test
     with threadpool_limits(1), listening(None), warnings.catch_warnings(action="ignore"):
         one_fold = _one_fold(cohort.take(rows), recipe, len(cohort) / len(rows))
-    return one_fold * -(-((recipe.folds or 1) * recipe.repeats + 1) // cpu_count())
+    return one_fold * -(-(len(recipe.splits(cohort)) + 1) // cpu_count())
 
 
 def _one_fold(sample: Cohort, recipe: Recipe, more_rows: float) -> float:
@@ -71,9 +73,9 @@ def _one_fold(sample: Cohort, recipe: Recipe, more_rows: float) -> float:
             seconds += _seconds(trial) * search.trials(len(half))
             features = features.then(Keep(np.flatnonzero(half)))
         else:
-            fitted = _fitted(step, features, sample)
-            features = features.then(Keep(fitted.get_support(True)) if hasattr(fitted, "get_support") else fitted)
-    for step, tuner in recipe.contenders.values():
+            features = features.then(features.fitted_step(step, partial(_fitted, step, sample=sample)))
+    for contender in recipe.contenders.values():
+        step, tuner = contender.step, contender.tuner
         if tuner and len(features.columns):
             with suppress(InputError):  # the study will report it, and go on with the other models
                 seconds += _tuning(step, tuner, features.suited_to(step), sample) * more_rows
@@ -93,7 +95,7 @@ def _searches(step: Step) -> bool:
 
 
 def _fitted(step: Step, features: Features, sample: Cohort) -> Any:
-    context = {"groups": sample.groups, "categorical": features.columns.categorical, "outcome": sample.outcome}
+    context = {"groups": sample.groups, "outcome": sample.outcome, **features.context}
     return fit(step.method.build(step.settings, 0), features.values, sample.outcome.y, **context)
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -10,25 +10,73 @@ import numpy as np
 
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.splits import Split
+from cancerdash.methods.catalogue.method import Value
 from cancerdash.progress import Event
+from cancerdash.study.appraisal import Appraisal
 from cancerdash.study.intervals import HeldOut, Resampling
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.stages import Stage, Stages
 from cancerdash.study.summary import Summary, eased_for
+from cancerdash.study.validation import Validation
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    """A recipe that was run on a cohort. Scores, charts and models are all derived from it.
+
+    Attributes:
+        cohort: The data, as the models saw it.
+        recipe: The recipe, with every default filled in.
+        validation: How the rows were split.
+        splits: The row numbers on each side of every split.
+        summary: `models[name][metric]` and `overall[metric]` are scores with `value`, `low` and `high`, a 95%
+            interval. `overall` is corrected for picking the best model, so it is the one to report.
+        appraisal: Scores by site and subgroup, the gain over forced columns, and the checks for leaks.
+    """
+
     cohort: Cohort
-    recipe: Recipe  # with every default filled in
+    recipe: Recipe
+    validation: Validation
     splits: list[Split]
     folds: list[Stages]  # one for each split
     final: Stages  # the same stages on all rows
     summary: Summary
     caveats: tuple[str, ...] = ()  # the ways in which its protocol flatters; a study that has any yields no model
+    appraisal: Appraisal = field(default_factory=Appraisal)
+
+    @property
+    def design(self) -> str:
+        """How the rows were split, in words that can follow "by" or "from"."""
+        return self.validation.describe(self.splits)
+
+    @property
+    def stages(self) -> dict[str, Stage]:
+        """Its finished stages, as a store for further runs."""
+        return {stage.key: stage for stage in self._stages if not stage.error}
+
+    def recipe_of(self, name: str) -> Recipe:
+        """The recipe of one model alone. A tuned one keeps its plain twin."""
+        contender = self.recipe.contenders[name]
+        steps = {
+            kind: [step.text for step in contender.steps if step.method.kind == kind] for kind in ("prepare", "select")
+        }
+        tune = contender.tuner.text if contender.tuner else ()
+        return self.recipe.changed(**steps, models=contender.step.text, tune=tune, vary=None, subgroup=None)
+
+    def sweep(self) -> dict[Value, dict[str, str]]:
+        """For each value of a sweep, its models that worked: each one's own name, to its name in this study."""
+        return {
+            value: {
+                own: name
+                for own in variant.contenders
+                if (name := self.recipe.name_in_sweep(value, own)) in self.summary.models
+            }
+            for value, variant in self.recipe.variants.items()
+        }
 
     @property
     def best(self) -> str:
+        """The name of the model with the highest AUC or C-index."""
         return self.summary.best
 
     @property
@@ -93,36 +141,49 @@ class Study:
 
     def by_class(self, name: str) -> dict[str, dict[str, str]]:
         """For each class and the macro average, each metric's key among the model's scores."""
-        labels = getattr(self.cohort.outcome, "labels", ())
+        outcome = self.cohort.outcome
         found: dict[str, dict[str, str]] = {}
         for key in self.summary.models[name]:
             metric, _, part = key.partition("@")
-            if labels and part:
-                found.setdefault("Macro average" if part == "macro" else labels[int(part)], {})[metric] = key
+            if part and outcome.labels:
+                found.setdefault("Macro average" if part == "macro" else outcome.labels[int(part)], {})[metric] = key
         return found
 
     def describe(self) -> dict[str, Any]:
         """What `cancerdash train --json` prints."""
         metrics, models = self.cohort.outcome.metrics, self.summary.models
-        return self.cohort.describe() | {
+        scores = {name: {metric: own[metric].model_dump() for metric in metrics} for name, own in models.items()}
+        training = {name: {m: v for m, v in self.training(name).items() if m in metrics} for name in models}
+        sweep = [
+            {
+                "value": value,
+                "models": {own: scores[name] for own, name in names.items()},
+                "training": {own: training[name] for own, name in names.items()},
+            }
+            for value, names in self.sweep().items()
+        ]
+        described = {
+            "validation": self.design,
             "recipe": self.recipe.model_dump(exclude_none=True),
             "best": self.best,
-            "models": {name: {m: scores[m].model_dump() for m in metrics} for name, scores in models.items()},
+            "models": scores,
             "overall": {metric: score.model_dump() for metric, score in self.summary.overall.items()},
             "baseline": self.cohort.outcome.baseline(),
             "by_class": {
                 name: {
-                    label: {metric: scores[key].model_dump() for metric, key in keys.items()}
+                    label: {metric: own[key].model_dump() for metric, key in keys.items()}
                     for label, keys in self.by_class(name).items()
                 }
-                for name, scores in models.items()
+                for name, own in models.items()
             },
-            "training": {name: {m: v for m, v in self.training(name).items() if m in metrics} for name in models},
+            "training": training,
             "build_seconds": {name: self.seconds(name) for name in models},
             "selected": self.chosen(self.best),
             "failed": self.failed,
             "notes": [*self.caveats, *self.notes],
+            "sweep": sweep,
         }
+        return self.cohort.describe() | described | self.appraisal.describe(self.cohort.outcome.ranking_metric)
 
 
 def failures(folds: Sequence[Stages]) -> dict[str, str]:

@@ -7,19 +7,23 @@ from pydantic import TypeAdapter
 
 from cancerdash.study.analyses import STORED_NAMES, Analysis, Result
 from cancerdash.study.stages import digest
+from cancerdash.workspace import format1
 from cancerdash.workspace.files import reading, write
-from cancerdash.workspace.folder import StudyFolder
+from cancerdash.workspace.folder import ANALYSES, StudyFolder
 
 
 def path_of(stored: StudyFolder, analysis: Analysis[Any], *arguments: Any) -> Path:
     # With the study's date, since a folder given by `--out` may later hold another study.
     which = digest([stored.record().created, "\0".join(map(str, arguments))])
-    return stored.path / "extras" / f"{STORED_NAMES[analysis]}-{which}.json"
+    return stored.path / ANALYSES / f"{STORED_NAMES[analysis]}-{which}.json"
 
 
 def read(stored: StudyFolder, analysis: Analysis[Result], *arguments: Any) -> Result | None:
     """The stored result, or None if there is none yet."""
-    if not (path := path_of(stored, analysis, *arguments)).exists():
+    path = path_of(stored, analysis, *arguments)
+    if not path.exists() and stored.record().format == 1:
+        path = format1.analysis_path(stored.path, STORED_NAMES[analysis])
+    if not path.exists():
         return None
     with reading("The result"):
         return _adapter(analysis).validate_json(path.read_bytes())

@@ -10,13 +10,13 @@ from zipfile import BadZipFile
 
 from cancerdash.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[IO[bytes]]:
     """A file for this user alone, which takes the place of `path` only once it is complete."""
-    try:
+    with telling_write_errors(path.parent):
         make_folder(path.parent)
         handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".part")
         try:
@@ -25,9 +25,15 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
             Path(draft).replace(path)
         finally:
             Path(draft).unlink(missing_ok=True)
+
+
+@contextmanager
+def telling_write_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(
-            f"Cannot write in “{path.parent}”: {error.strerror or 'the disk may be full'}. "
+            f"Cannot write in “{folder}”: {error.strerror or 'the disk may be full'}. "
             "Free some space or choose another folder. Nothing that was stored before is lost."
         ) from None
 
@@ -35,6 +41,15 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
 def write(path: Path, content: str | bytes) -> None:
     with writing(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)
+        if path.exists():  # a power cut must not leave an empty file in place of a good one
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def flush(path: Path) -> None:
+    """Wait until the file is on the disk."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
 
 
 def make_folder(path: Path) -> None:

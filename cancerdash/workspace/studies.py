@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,7 +17,9 @@ from cancerdash.study.executor import Executor
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.study import Study
 from cancerdash.workspace.folder import StudyFolder
+from cancerdash.workspace.record import Record
 
+MOST_COMPARED = 50  # studies from which a new one's title sets it apart
 MOST_EARLIER = 20  # studies of the same cohort whose stages are looked through
 _ID = re.compile(r"\d{8}-\d{9}-[0-9a-f]{6}")
 
@@ -38,11 +41,19 @@ class Workspace:
         path = self.path / "studies" / name
         return StudyFolder(path) if _ID.fullmatch(name) and path.is_dir() else None
 
+    def records(self, most: int | None = None) -> dict[StudyFolder, Record]:
+        """The indexes of the newest studies, less those that cannot be read."""
+        found = {}
+        for stored in self.studies()[:most]:
+            with suppress(InputError):
+                found[stored] = stored.record()
+        return found
+
     def begin(self, cohort: Cohort, recipe: Recipe) -> StudyFolder:
         name = f"{datetime.now(UTC):%Y%m%d-%H%M%S%f}"[:-3] + f"-{secrets.token_hex(3)}"
         path = self.path / "studies" / name
         try:
-            return StudyFolder(path).begin(cohort, recipe)
+            return StudyFolder(path).begin(cohort, recipe, list(self.records(MOST_COMPARED).values()))
         except InputError:
             shutil.rmtree(path, ignore_errors=True)  # half a study is of no use
             raise

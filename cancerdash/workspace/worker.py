@@ -18,10 +18,12 @@ def main() -> None:
     # Private copies of the pipes: libraries print, and a forked child closes `sys.stdin`.
     orders, reports = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
+    # On Windows, loading a compiled library hangs while a thread waits on standard input (NumPy issue 24290).
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C stops the server, and this process follows it
+    _warm_up()
     jobs: queue.SimpleQueue[str] = queue.SimpleQueue()
     threading.Thread(target=_receive, args=(orders, jobs), daemon=True).start()
-    _warm_up()
 
     def report(**message: Any) -> None:
         reports.write(json.dumps(message) + "\n")
@@ -50,13 +52,12 @@ def _receive(orders: IO[str], jobs: queue.SimpleQueue[str]) -> None:
 
 
 def _warm_up() -> None:
-    from cancerdash.methods.catalogue import METHODS
-    from cancerdash.workspace import model_file, studies  # noqa: F401
+    from cancerdash.methods.catalogue import BUILT_IN
+    from cancerdash.workspace import studies  # noqa: F401
 
-    for method in METHODS:
+    for method in BUILT_IN:
         if "images" not in method.inputs:
             method.load()
-    model_file.skops()
     gc.freeze()  # or each forked worker copies every page that its garbage collector looks at
 
 

@@ -8,12 +8,13 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from cancerdash.data.source import Source
 from cancerdash.data.splits import Split
-from cancerdash.methods.catalogue import METHODS, Step
+from cancerdash.methods.catalogue import BUILT_IN, Step
 from cancerdash.methods.vision import weights
 from cancerdash.model.model import Model
 from cancerdash.study import engine
+from cancerdash.study.defaults import default_steps, shape_after, shape_of
 from cancerdash.study.executor import Processes
-from cancerdash.study.recipe import Recipe, default_steps, field_of, shape_after, shape_of
+from cancerdash.study.recipe import Recipe, field_of
 from cancerdash.workspace.model_file import model_bytes, read_model
 from tests import cohorts
 
@@ -21,7 +22,7 @@ from tests import cohorts
 QUICK = {"trees": 10, "wolves": 3, "iterations": 2, "evaluations": 3, "epochs": 4, "rounds": 1}
 CASES = [
     pytest.param(method, given, outcome, id=f"{method.kind}-{method.name}-{given}-{outcome}")
-    for method in METHODS
+    for method in BUILT_IN
     for given in method.inputs
     for outcome in method.outcomes
     if cohorts.can_make(given, outcome)
@@ -83,7 +84,7 @@ def test_a_saved_model_predicts_as_it_did(method, given, outcome):
 
 @pytest.mark.parametrize(
     "entry",
-    [e for e in METHODS if e.kind != "tune" and "table" in e.inputs and "classes" in e.outcomes],
+    [e for e in BUILT_IN if e.kind != "tune" and "table" in e.inputs and "classes" in e.outcomes],
     ids=lambda method: f"{method.kind}-{method.name}",
 )
 @pytest.mark.filterwarnings("ignore")  # the checks feed estimators degenerate data on purpose
@@ -92,7 +93,7 @@ def test_it_passes_scikit_learns_estimator_checks(method):
     check_estimator(method.build(settings, 0), on_skip=None)
 
 
-@pytest.mark.parametrize("entry", METHODS, ids=lambda method: f"{method.kind}-{method.name}")
+@pytest.mark.parametrize("entry", BUILT_IN, ids=lambda method: f"{method.kind}-{method.name}")
 def test_its_defaults_and_search_ranges_are_valid_settings(method):
     for setting in method.settings:
         for value in (setting.default, *setting.search):

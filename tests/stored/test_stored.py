@@ -8,17 +8,29 @@ import numpy as np
 import pytest
 
 import cancerdash
-from cancerdash.model.predict import predict
-from cancerdash.model.rows import Rows
-from cancerdash.workspace.files import FORMAT
-from tests.stored.make import STUDIES, answers
+from cancerdash.papers.paper import paper_called
+from cancerdash.study.analyses.gains import against
+from cancerdash.study.analyses.learning_curve import learning_curve
+from cancerdash.study.analyses.permutation import permutation_test
+from cancerdash.study.analyses.random_split import random_split_scores
+from cancerdash.workspace import analyses
+from cancerdash.workspace.folder import StudyFolder
+from cancerdash.workspace.papers import PaperFolder
+from cancerdash.workspace.studies import Workspace
+from tests.stored.make import answers
+
+HERE = Path(__file__).parent
+STORED = sorted(path.name for path in HERE.glob("format-*.zip"))
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
-@pytest.mark.parametrize("name", STUDIES)
-def test_a_stored_study_and_its_models_give_what_they_gave(name, version, tmp_path):
-    with zipfile.ZipFile(Path(__file__).with_name(f"format-{version}-{name}.zip")) as archive:
-        archive.extractall(tmp_path)
+def unpack(name, folder):
+    with zipfile.ZipFile(HERE / name) as archive:
+        archive.extractall(folder)
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_a_stored_study_and_its_models_give_what_they_gave(name, tmp_path):
+    unpack(name, tmp_path)
     expected = json.loads((tmp_path / "expected.json").read_text())
     study = cancerdash.load_study(tmp_path / "study")
     metric = study.cohort.outcome.ranking_metric
@@ -30,5 +42,29 @@ def test_a_stored_study_and_its_models_give_what_they_gave(name, version, tmp_pa
         model = cancerdash.load_model(tmp_path / file)
         np.testing.assert_allclose(answers(model, study), given, atol=1e-5, err_msg=model.name)
     rows = study.cohort.values[:1]
-    described = predict(model, Rows(rows if model.takes_images else rows[:, model.needed]))[0].describe(explained=True)
+    described = model.predict(model.intake.as_rows(rows))[0].describe(explained=True)
     assert list(described["probabilities"].values()) == pytest.approx(given[0], abs=1e-5)
+    cancerdash.save_model(model, tmp_path / "again.zip")
+    np.testing.assert_allclose(answers(cancerdash.load_model(tmp_path / "again.zip"), study), given, atol=1e-5)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", STORED)
+def test_a_stored_study_gives_a_report_with_its_scores(name, tmp_path):
+    unpack(name, tmp_path)
+    cancerdash.save_report(tmp_path / "study", tmp_path / "report.html")
+    expected = json.loads((tmp_path / "expected.json").read_text())
+    best = expected["scores"][expected["best"]]
+    assert f"{best.get('auc', best.get('c_index'))['value']:.3f}" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_analyses_and_papers_results_of_format_1_open(tmp_path):
+    unpack("format-1-selectors.zip", tmp_path)
+    stored = StudyFolder(tmp_path / "study")
+    assert len(analyses.read(stored, permutation_test).shuffled) == 2
+    assert analyses.read(stored, learning_curve, "logistic").lines.keys() == {"Held out", "Training"}
+    assert analyses.read(stored, against, "without")[0].model == "Logistic regression"
+    assert 0.5 < analyses.read(stored, random_split_scores)["auc"] <= 1
+    unpack("paper-format-1.zip", tmp_path)
+    result = PaperFolder.of(Workspace(tmp_path), paper_called("breast-recurrence")).result()
+    assert result.claims[0].reported == paper_called("breast-recurrence").claims[0].reported

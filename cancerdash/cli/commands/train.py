@@ -11,9 +11,7 @@ from cancerdash.methods.catalogue import NOUNS, methods_of
 from cancerdash.progress import listening
 
 if TYPE_CHECKING:
-    from cancerdash.study.analyses.permutation import PermutationTest
     from cancerdash.study.recipe import Recipe
-    from cancerdash.study.study import Study
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -26,8 +24,13 @@ def arguments(parser: ArgumentParser) -> None:
         recipe.add_argument(f"--{kind}", dest=field, action="append", metavar="M", help=f"a {noun}; may be repeated")
     recipe.add_argument("--folds", type=int, metavar="N", help="default: 10, or fewer for a small class or large data")
     recipe.add_argument("--holdout", type=float, metavar="SHARE", help="hold out this share, in place of folds")
+    recipe.add_argument("--validate-by", metavar="COL", help="leave out each site in turn, in place of folds")
+    recipe.add_argument("--validate-from", metavar="COL=VALUE", help="train on rows before that date, test on the rest")
     recipe.add_argument("--repeats", type=int, metavar="N", help="default: 1")
     recipe.add_argument("--seed", type=int, metavar="N", help="default: 0")
+    recipe.add_argument("--force", action="extend", nargs="+", metavar="COL", help="in every model, and never shrunk")
+    recipe.add_argument("--subgroup", metavar="COL", help="also score each value, or each third, of this column")
+    recipe.add_argument("--vary", metavar="STEP:KEY=A,B", help="a sweep, as in anova:k=5,20,80 or select=anova,fisher")
     parser.add_argument("--permutations", type=int, metavar="N", help="rerun on N shuffled outcomes, for a p-value")
     parser.add_argument("--workers", type=int, metavar="N", help="processes to use (default: one a core)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run the folds on this Dask cluster")
@@ -38,6 +41,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from cancerdash.cli.study import print_study
     from cancerdash.study import search_time
     from cancerdash.study.analyses.permutation import check_count, permutation_test
     from cancerdash.study.dask_cluster import executor_for
@@ -53,8 +57,8 @@ def run(args: Namespace) -> None:
         print(slow, search_time.remedy(cohort, recipe), file=sys.stderr)
     with listening(output.show_progress):
         if args.out:
-            folder = StudyFolder(args.out).begin(cohort, recipe)
-            study = folder.run(cohort, executor)
+            folder = StudyFolder(args.out)
+            study = folder.train(cohort, recipe, executor)
         else:
             folder = Workspace.at(args.workspace).begin(cohort, recipe)
             study = train(folder.path, cohort, executor)
@@ -65,7 +69,7 @@ def run(args: Namespace) -> None:
         tested = {"permutations": test.describe()} if test else {}
         output.print_json(study.describe() | tested | {"study": str(folder.path)})
     else:
-        _print(study, test)
+        print_study(study, test)
         output.print_line(f"\nStored in {folder.path}")
 
 
@@ -77,26 +81,7 @@ def _recipe(args: Namespace) -> "Recipe":
     except (OSError, UnicodeError):
         raise InputError(f"Cannot read the recipe “{args.recipe}”. Give the path of a TOML file in UTF-8.") from None
     given = {name: value for name in Recipe.model_fields if (value := getattr(args, name, None)) is not None}
-    if given.keys() & {"folds", "holdout"}:
-        given = {"folds": None, "holdout": None} | given
     return recipe.changed(**given)
-
-
-def _print(study: "Study", test: "PermutationTest | None") -> None:
-    from cancerdash.report.text import comparisons, sentences, tables
-
-    output.print_cohort(study.cohort)
-    print()
-    output.print_paragraph(
-        f"{sentences.answer(study)} {sentences.how_measured(study)} {comparisons.about_tuning(study)}"
-    )
-    print()
-    output.print_table(tables.leaderboard(study))
-    for note in sentences.problems(study):
-        output.print_paragraph(note, "- ")
-    if test:
-        print()
-        output.print_paragraph(comparisons.about_permutations(test, study.cohort.outcome))
 
 
 def _methods() -> str:

@@ -1,20 +1,45 @@
 """Every method, by kind and name. Forms, help, validation, searches and tests all read it from here."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import entry_points
 
 from cancerdash.errors import InputError, unknown
 from cancerdash.methods.catalogue import images, survival, tables, tuners
 from cancerdash.methods.catalogue.method import Kind, Method, Setting, Shape, Value
 from cancerdash.words import quoted
 
-METHODS = [*images.METHODS, *tables.METHODS, *survival.METHODS, *tuners.METHODS]
+ENTRY_POINTS = "cancerdash.methods"
+BUILT_IN = [*images.METHODS, *tables.METHODS, *survival.METHODS, *tuners.METHODS]
 NOUNS: dict[Kind, str] = {"prepare": "preparation step", "select": "selection step", "model": "model", "tune": "tuner"}
 
 
+@cache
+def plugins() -> list[Method]:
+    """The methods that installed packages add. One that is broken is logged, and does not stop the others."""
+    found: list[Method] = []
+    for point in entry_points(group=ENTRY_POINTS):
+        try:
+            method = point.load()
+            if not isinstance(method, Method):
+                raise TypeError("it does not name a cancerdash.Method")
+            if any((method.kind, method.name) == (other.kind, other.name) for other in (*BUILT_IN, *found)):
+                raise ValueError(f"there is a {NOUNS[method.kind]} “{method.name}” already")
+            found.append(method)
+        except Exception as error:  # importing another package can raise anything
+            logging.getLogger("cancerdash").warning("The method %s was not added: %s", point.value, error)
+    return found
+
+
+def all_methods() -> list[Method]:
+    return [*BUILT_IN, *plugins()]
+
+
 def methods_of(kind: Kind, shape: Shape | None = None) -> dict[str, Method]:
-    """The entries of one kind; given a shape, only those that suit it."""
-    return {e.name: e for e in METHODS if e.kind == kind and (shape is None or e.suits(shape))}
+    """The methods of one kind; given a shape, only those that suit it."""
+    return {e.name: e for e in all_methods() if e.kind == kind and (shape is None or e.suits(shape))}
 
 
 @dataclass(frozen=True)
@@ -46,8 +71,22 @@ class Step:
 
     def __str__(self) -> str:
         """The shortest text that parses to this step, the same however the step was typed."""
-        changed = [(s.name, self.value(s.name)) for s in self.method.settings if self.value(s.name) != s.default]
-        options = ",".join(f"{key}={str(v).lower() if isinstance(v, bool) else v}" for key, v in changed)
+        return self._written([s.name for s in self.method.settings if self.value(s.name) != s.default])
+
+    @property
+    def text(self) -> str:
+        """With every setting that was given, even at its default, since a search leaves those alone."""
+        return self._written([s.name for s in self.method.settings if s.name in self.settings])
+
+    def with_setting(self, name: str, value: Value) -> str:
+        """The text of this step with one setting changed, and without those that exclude it."""
+        rivals = self.method.exclusive if name in self.method.exclusive else ()
+        kept = {key: given for key, given in self.settings.items() if key not in rivals}
+        return Step(self.method, {**kept, name: value}).text
+
+    def _written(self, names: list[str]) -> str:
+        values = {name: self.value(name) for name in names}
+        options = ",".join(f"{key}={str(v).lower() if isinstance(v, bool) else v}" for key, v in values.items())
         return f"{self.method.name}:{options}" if options else self.method.name
 
     def value(self, name: str) -> Value:

@@ -1,13 +1,14 @@
 """Searches for a model's settings, and for its features with them, on training rows alone."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import NamedTuple
 
 import numpy as np
 
 from cancerdash.arrays import Array
+from cancerdash.data.columns import Columns
 from cancerdash.data.splits import inner_folds
 from cancerdash.errors import InputError
 from cancerdash.methods.base import fit
@@ -42,6 +43,7 @@ class Problem:
     outcome: Outcome
     groups: Array
     seed: int
+    columns: Columns = field(default_factory=Columns)
 
 
 class InnerValidation:
@@ -59,14 +61,17 @@ class InnerValidation:
 
     def _loss(self, choice: Choice) -> float:
         problem = self.problem
-        values, categorical = problem.values, problem.categorical
+        values = problem.values
+        masks = {"categorical": problem.categorical}
+        if problem.columns.forced:
+            masks["forced"] = problem.columns.mask(problem.columns.forced)
         if (kept := choice.kept) is not None:
-            values, categorical = values[:, kept], categorical[kept]
+            values, masks = values[:, kept], {name: mask[kept] for name, mask in masks.items()}
         predictions = []
         for split in self.splits:
             outcome, groups = problem.outcome.take(split.train), problem.groups[split.train]
             model = problem.step.method.build({**problem.step.settings, **dict(choice.settings)}, problem.seed)
-            fit(model, values[split.train], outcome.y, groups=groups, categorical=categorical, outcome=outcome)
+            fit(model, values[split.train], outcome.y, groups=groups, outcome=outcome, **masks)
             predictions.append(outcome.predict(model, values[split.test]))
         return self.held_out.loss(np.concatenate(predictions))
 
@@ -81,14 +86,20 @@ class Search:
         columns = problem.values.shape[1] if self.features and problem.values.ndim == 2 else 0
         named = problem.step.method.judge
         judge = (resolve_name(named) if named else InnerValidation)(problem)
-        return self.run(judge, problem.step.open_settings, columns, problem.seed)
+        exempt = problem.columns.mask(problem.columns.forced | problem.columns.clinical)
+        return self.run(judge, problem.step.open_settings, columns, problem.seed, exempt if exempt.any() else False)
 
-    def run(self, judge: Judge, settings: Sequence[Setting], columns: int, seed: int | None) -> Choice:
-        """The `settings`, and the mask of so many `columns`, that `judge` gives the least loss."""
+    def run(
+        self, judge: Judge, settings: Sequence[Setting], columns: int, seed: int | None, always: Array | bool = False
+    ) -> Choice:
+        """The `settings`, and the mask of so many `columns`, that `judge` gives the least loss.
+
+        The columns in the mask `always` are in every choice.
+        """
 
         def decode(position: Array) -> Choice:
             chosen = tuple((s.name, _value(s, (at + 1) / 2)) for s, at in zip(settings, position, strict=False))
-            return Choice(chosen, _mask(position[len(settings) :]).tobytes() if columns else None)
+            return Choice(chosen, (_mask(position[len(settings) :]) | always).tobytes() if columns else None)
 
         def fitness(choices: list[Choice]) -> Array:
             with listening(None):  # a trial's own curves are not the search's

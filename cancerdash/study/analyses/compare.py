@@ -10,19 +10,9 @@ from cancerdash.errors import InputError, unknown
 from cancerdash.metrics.score import Score
 from cancerdash.study import engine
 from cancerdash.study.executor import Processes
-from cancerdash.study.intervals import HeldOut, Repeats, Resampling, interval
+from cancerdash.study.intervals import HeldOut, paired_difference
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.study import Study
-
-
-def paired_difference(resampling: Resampling, first: Repeats, second: Repeats) -> dict[str, Score]:
-    """Every metric of `second` less that of `first`. Both meet the same weights, so shared luck cancels."""
-    draws = resampling.draws({"first": first, "second": second})
-    before, after = resampling.values(first), resampling.values(second)
-    return {
-        metric: interval(after[metric] - before[metric], draws["second"][metric] - draws["first"][metric])
-        for metric in resampling.outcome.metrics
-    }
 
 
 def same_patients(first: Study, second: Study) -> bool:
@@ -40,7 +30,16 @@ def same_patients(first: Study, second: Study) -> bool:
 
 
 def compare(first: Study, second: Study, names: tuple[str, str] | None = None) -> dict[str, Score]:
-    """Every metric of the second study's model less that of the first's; by default their best."""
+    """The paired difference between two studies of the same patients.
+
+    Args:
+        first: The study to compare with.
+        second: The study whose gain is wanted.
+        names: A model of each. By default they are the best of each.
+
+    Returns:
+        For each metric, the second's score less the first's, with its 95% interval.
+    """
     if not same_patients(first, second):
         raise InputError("The studies are not of the same patients and outcome, so their scores cannot be paired.")
     one, other = names or (first.best, second.best)
@@ -61,6 +60,7 @@ def clinic_predictions(study: Study, columns: Sequence[str]) -> list[HeldOut]:
     few = replace(cohort, values=cohort.values[:, positions], columns=cohort.columns.take(positions))
     model, everyone = cohort.outcome.plain_model, np.arange(len(cohort))
     is_score = len(columns) == 1 and not few.columns.levels
+    few = replace(few, columns=replace(few.columns, counts=False))
     recipe = Recipe(prepare="standardize", select=(), models=model, tune=(), seed=study.recipe.seed)
     plain = engine.run(few, recipe, [Split(everyone, everyone)] if is_score else study.splits, executor=Processes(1))
     if not is_score:

@@ -11,7 +11,7 @@ from cancerdash.methods.search.tune import TRIED
 from cancerdash.metrics.score import Score
 from cancerdash.study import engine
 from cancerdash.study.analyses import analysis
-from cancerdash.study.analyses.compare import paired_difference
+from cancerdash.study.intervals import paired_difference
 from cancerdash.study.stages import Stage
 from cancerdash.study.study import Study
 
@@ -30,16 +30,21 @@ class Gain(BaseModel, frozen=True):
 
 def from_tuning(study: Study) -> list[Gain]:
     """Each tuned model against its plain self, which the study has already."""
-    tuned = {name: name.rpartition("+")[0] for name, (_, tuner) in study.recipe.contenders.items() if tuner}
+    tuned = {name: name.rpartition("+")[0] for name, each in study.recipe.contenders.items() if each.tuner}
     return _gains(study, study, tuned)
 
 
 def wolves_select(study: Study) -> bool:
-    return any(step.method.name == WOLVES for step in study.recipe.steps("select"))
+    return not study.recipe.vary and any(step.method.name == WOLVES for step in study.recipe.steps("select"))
 
 
 def wolves_tune(study: Study) -> bool:
-    return any(tuner and tuner.method.name == WOLVES for _, tuner in study.recipe.contenders.values())
+    return not study.recipe.vary and bool(_hunted(study))
+
+
+def _hunted(study: Study) -> dict[str, Step]:
+    tuners = {name: contender.tuner for name, contender in study.recipe.contenders.items()}
+    return {name: tuner for name, tuner in tuners.items() if tuner and tuner.method.name == WOLVES}
 
 
 @analysis("gains")
@@ -52,17 +57,12 @@ def against(study: Study, rival: Rival) -> list[Gain]:
             select.append(str(step))
         elif rival == "random":
             select.append(f"random:evaluations={_evaluations([fold.steps[position] for fold in study.folds])}")
-    hunted = {name: tuner for name, (_, tuner) in recipe.contenders.items() if tuner and tuner.method.name == WOLVES}
+    hunted = _hunted(study)
     if rival == "random" and hunted:
         tune.append(_random_tuner(study, hunted))
         pairs |= {name: name.removesuffix(WOLVES) + "random" for name in hunted}
-    other = engine.run(study.cohort, recipe.changed(select=select, tune=tune), study.splits, store=finished(study))
+    other = engine.run(study.cohort, recipe.changed(select=select, tune=tune), study.splits, store=study.stages)
     return _gains(study, other, pairs)
-
-
-def finished(study: Study) -> dict[str, Stage]:
-    """The study's stages, as a store for further runs."""
-    return {stage.key: stage for fold in (*study.folds, study.final) for stage in fold.all() if not stage.error}
 
 
 def _random_tuner(study: Study, hunted: Mapping[str, Step]) -> str:

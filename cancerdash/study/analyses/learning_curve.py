@@ -1,15 +1,13 @@
 """A learning curve: would more patients help?"""
 
-from dataclasses import replace
-
 import numpy as np
 
 from cancerdash.data.splits import Split, hold_out
 from cancerdash.methods.diagnostics import Curves
 from cancerdash.study import engine
 from cancerdash.study.analyses import analysis
-from cancerdash.study.analyses.gains import finished
 from cancerdash.study.executor import Processes
+from cancerdash.study.plan import Plan
 from cancerdash.study.study import Study, failures, held_out
 
 SHARES = (0.1, 0.25, 0.5, 0.75, 1)
@@ -18,10 +16,8 @@ SHARES = (0.1, 0.25, 0.5, 0.75, 1)
 @analysis("learning-curve")
 def learning_curve(study: Study, name: str) -> Curves:
     """Every step and the model, fitted again to parts of each fold's training patients and scored on the same rows."""
-    store, outcome = finished(study), study.cohort.outcome
-    plan = replace(
-        engine.plan_for(study.cohort, study.recipe, store)[0], contenders={name: study.recipe.contenders[name]}
-    )
+    store, outcome = study.stages, study.cohort.outcome
+    plan = Plan.of(study.cohort, study.recipe, store, [name])
     whole = [split for split in study.splits if split.repeat == 0]
     parts = [[_thinned(study, split, share) for split in whole] for share in SHARES]
     fitted = iter(engine.run_folds(plan, [split for splits in parts for split in splits], store, Processes()))

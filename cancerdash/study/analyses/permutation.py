@@ -12,12 +12,12 @@ from cancerdash.errors import InputError
 from cancerdash.outcomes.base import Outcome
 from cancerdash.progress import DONE, emit, listening
 from cancerdash.study.analyses import analysis
-from cancerdash.study.engine import plan_for
 from cancerdash.study.executor import Executor, Processes
-from cancerdash.study.fold import Fold, Plan
+from cancerdash.study.fold import Fold
 from cancerdash.study.intervals import Repeats
-from cancerdash.study.recipe import Recipe
+from cancerdash.study.plan import Plan
 from cancerdash.study.study import Study, failures, held_out
+from cancerdash.study.validation import Validation
 
 MOST_PERMUTATIONS = 10_000
 
@@ -47,17 +47,25 @@ def check_count(permutations: int) -> None:
 
 @analysis("permutations")
 def permutation_test(study: Study, permutations: int, executor: Executor | None = None) -> PermutationTest:
-    """Run everything again for each shuffle: the splits, selection, tuning and the pick of the best model."""
+    """Test a whole recipe against chance: shuffle the outcomes, and run the splits, selection and tuning again.
+
+    Args:
+        study: A finished study.
+        permutations: How many shuffles to run. Each takes about as long as the study did.
+        executor: Where they run. By default there is one process for each core.
+
+    Returns:
+        A test with `p_value`, the `observed` AUC or C-index, and one `shuffled` score for each run.
+    """
     check_count(permutations)
     if study.caveats:
         raise InputError("This study's protocol flatters its scores on purpose, so a p-value would mean nothing.")
-    plan, _, _ = plan_for(study.cohort, study.recipe, {stage.key: stage for stage in study.final.steps})
-    for step in (*plan.steps, *(contender.step for contender in plan.contenders.values())):
-        step.method.load()  # once here, instead of once in every forked worker
+    plan = Plan.of(study.cohort, study.recipe, study.stages)
+    plan.import_methods()
     scores: dict[int, float] = {}
     emit(DONE, 0, permutations)
     for number, score in (executor or Processes()).map(
-        partial(_best_shuffled, plan, study.recipe), range(permutations)
+        partial(_best_shuffled, plan, study.validation), range(permutations)
     ):
         scores[number] = score
         emit(DONE, len(scores), permutations)
@@ -69,11 +77,11 @@ def permutation_test(study: Study, permutations: int, executor: Executor | None 
     )
 
 
-def _best_shuffled(plan: Plan, recipe: Recipe, number: int) -> float:
+def _best_shuffled(plan: Plan, validation: Validation, number: int) -> float:
     cohort = plan.cohort
-    rows = shuffled_rows(cohort.outcome.y, cohort.groups, np.random.default_rng([recipe.seed, 2, number]))
+    rows = shuffled_rows(cohort.outcome.y, cohort.groups, np.random.default_rng([plan.seed, 2, number]))
     cohort = replace(cohort, outcome=cohort.outcome.take(rows))
-    plan, splits = replace(plan, cohort=cohort), recipe.splits(cohort)
+    plan, splits = replace(plan, cohort=cohort), validation.splits(cohort)
     with listening(None):  # its curves are not the study's
         folds = [Fold(plan, split, 1, {}).stages() for split in splits]
     worked = plan.contenders.keys() - failures(folds).keys()

@@ -6,18 +6,19 @@ import numpy as np
 
 from cancerdash.errors import InputError
 from cancerdash.study.analyses import analysis
-from cancerdash.study.engine import plan_for, run_folds
+from cancerdash.study.engine import run_folds
 from cancerdash.study.executor import Processes
+from cancerdash.study.plan import Plan
 from cancerdash.study.study import Study, failures, held_out
 
 
 @analysis("random-split")
 def random_split_scores(study: Study) -> dict[str, float]:
     """The scores of the study's best model. They flatter, and are only for showing by how much."""
-    plan, _, _ = plan_for(study.cohort, study.recipe, {stage.key: stage for stage in study.final.steps})
+    plan = Plan.of(study.cohort, study.recipe, study.stages, [study.best])
     strangers = replace(plan.cohort, groups=np.arange(len(study.cohort)))
-    plan = replace(plan, cohort=strangers, contenders={study.best: plan.contenders[study.best]})
-    splits = study.recipe.splits(strangers)
+    plan = replace(plan, cohort=strangers)
+    splits = study.recipe.changed(validate_by=None, validate_from=None).splits(strangers)
     folds = run_folds(plan, splits, {}, Processes())
     if failed := failures(folds):
         raise InputError(failed[study.best])
