@@ -12,6 +12,7 @@ from cancerdash.study.study import Study
 from cancerdash.words import count, quoted
 
 MOST_COLUMNS, MOST_LEVELS = 40, 12
+MOST_GRADES = 5  # so few whole numbers are counted one by one, as a grade or a stage is
 
 
 def flow(cohort: Cohort) -> TitledTable:
@@ -92,7 +93,11 @@ def _listed(study: Study) -> list[str]:
 def _levels(values: Array, levels: tuple[str, ...] | None) -> dict[str, Array]:
     """The codes that each line of a column counts. A quantity has none."""
     if not levels:
-        return {"1": np.ones(1)} if np.isin(values, (0, 1)).all() else {}
+        seen = np.unique(values)
+        if set(seen) <= {0, 1}:
+            return {"1": np.ones(1)}
+        is_grade = len(seen) <= MOST_GRADES and not (seen % 1).any()
+        return {f"{value:g}": np.array([value]) for value in seen} if is_grade else {}
     codes, sizes = np.unique(values.astype(int), return_counts=True)
     common = np.sort(codes[np.argsort(-sizes, kind="stable")[:MOST_LEVELS]])
     found = {levels[code]: np.array([code]) for code in common}

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
+from cancerdash.arrays import Array
 from cancerdash.report.text import sentences
 from cancerdash.report.text.outcomes import wording_of
 from cancerdash.report.text.sentences import joined
@@ -11,7 +10,7 @@ from cancerdash.report.text.writeup import methods
 from cancerdash.report.text.writeup.cohort import about_flow, left_out_on_request
 from cancerdash.study.analyses.permutation import PermutationTest
 from cancerdash.study.study import Study
-from cancerdash.words import count, listing, quoted
+from cancerdash.words import count, quoted
 
 
 class Item(NamedTuple):
@@ -48,7 +47,7 @@ def _data(study: Study) -> list[Item]:
     cohort = study.cohort
     outcome, noun = cohort.outcome, cohort.input.noun
     eligible = f"Rows had to meet {quoted(cohort.roles.where, 40)}." if cohort.roles.where else ""
-    checks = "Ids, copies and other ways for the outcome to leak were looked for; the findings are under Cohort."
+    checks = "Ids, copies and other ways for the outcome to leak were looked for; see “What the checks found”."
     size = f"All {count(len(cohort), noun)} that were eligible and had an outcome."
     gaps = methods.missing_values(study)
     return [
@@ -138,8 +137,8 @@ def _numbers(study: Study) -> str:
     """The rows on each side of a split, with their outcomes."""
     noun, groups = study.cohort.input.noun, wording_of(study.cohort.outcome).groups()
 
-    def side(parts: list[np.ndarray]) -> str:
-        outcomes = listing(f"{label} {_span([own[rows].sum() for rows in parts])}" for label, own in groups.items())
+    def side(parts: list[Array]) -> str:
+        outcomes = "; ".join(f"{label}: {_span([own[rows].sum() for rows in parts])}" for label, own in groups.items())
         return f"{_span([len(rows) for rows in parts])} {noun}s" + (f" ({outcomes})" if outcomes else "")
 
     subject = "The split" if len(study.splits) == 1 else f"Each of {len(study.splits)} splits"
