@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 
 from cancerdash.cli import output
-from cancerdash.report.text import comparisons, sentences, tables
+from cancerdash.report.text import comparisons, sentences, subgroups, tables
+from cancerdash.report.text.effects import proportional_hazards, ratios
 from cancerdash.report.text.tables import TitledTable
 from cancerdash.report.text.writeup.cohort import flow
+from cancerdash.study.analyses.effects import Effects
 from cancerdash.study.analyses.permutation import PermutationTest
 from cancerdash.study.study import Study
+
+MOST_RATIOS = 50
 
 
 def print_study(study: Study, test: PermutationTest | None = None) -> None:
@@ -29,5 +33,22 @@ def _blocks(study: Study, test: PermutationTest | None) -> Iterator[str | Titled
     yield sentences.joined(sentences.answer(study), sentences.how_measured(study), comparisons.about_tuning(study))
     yield from (f"Caution: {caution}" for caution in [*sentences.cautions(study), *sentences.problems(study)])
     yield tables.leaderboard_table(study)
+    recipe, appraisal = study.recipe, study.appraisal
+    if appraisal.added_value:
+        yield comparisons.against_forced(study, appraisal.added_value)
+    if recipe.validate_by and appraisal.by_site:
+        yield subgroups.table(study, appraisal.by_site, recipe.validate_by)
+        yield subgroups.about_sites(study)
+    if recipe.subgroup and appraisal.by_subgroup:
+        yield subgroups.table(study, appraisal.by_subgroup, recipe.subgroup)
+    yield from _effects(Effects(study.cohort))
     if test:
         yield comparisons.about_permutations(test, study.cohort.outcome)
+
+
+def _effects(effects: Effects) -> Iterator[TitledTable]:
+    """Only the adjusted ratios, which take one fit, and only as many as a screen holds. The report has the rest."""
+    if len(effects.adjusted) <= MOST_RATIOS and any(not estimate.why for estimate in effects.adjusted.values()):
+        yield ratios(effects, alone=False)
+        if effects.drift:
+            yield proportional_hazards(effects)

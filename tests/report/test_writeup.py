@@ -85,11 +85,14 @@ def test_table_one_counts_as_pandas_does():
     frame = with_gaps()
     study = study_of(frame)
     high = (frame.grade == "High").to_numpy()
-    lines = {row["Characteristic"]: row for row in table_one(study, {"High": high, "Not": ~high}, "grade").rows}
+    lines = {
+        row["Characteristic"]: row
+        for row in table_one(study, {"High": np.flatnonzero(high), "Not": np.flatnonzero(~high)}, "grade").rows
+    }
     assert lines["Rows"]["High"] == str(high.sum())
     assert lines["“malignant”"]["Not"].startswith(f"{(frame.diagnosis[~high] == 'malignant').sum()} (")
     assert lines["age"]["High"] == "{:.4g} ({:.4g} to {:.4g})".format(*frame.age[high].quantile([0.5, 0.25, 0.75]))
-    assert lines["age"]["Missing"] == "10"
+    assert lines["age"]["Gaps"] == "10"
     assert not any(name.startswith("grade") for name in lines)
 
 

@@ -1,7 +1,7 @@
 """A study's report."""
 
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 
 from plotly.offline import get_plotlyjs
@@ -10,14 +10,18 @@ from cancerdash.methods.diagnostics import LONGEST_RANKING
 from cancerdash.model.model import Model
 from cancerdash.report import sections
 from cancerdash.report.charts import diagnostics, performance, reasons
+from cancerdash.report.charts.effects import charts as effect_charts
 from cancerdash.report.charts.scores import grouped_bars, kept_features
 from cancerdash.report.charts.style import Chart
 from cancerdash.report.documents.rendering import render
 from cancerdash.report.sections import Block
 from cancerdash.report.text import comparisons, sentences, tables
+from cancerdash.report.text.effects import tables as effect_tables
+from cancerdash.report.text.subgroups import about_calibration
 from cancerdash.report.text.tables import TitledTable
 from cancerdash.report.text.writeup import methods, repeat, tripod
-from cancerdash.report.text.writeup.cohort import left_out_on_request
+from cancerdash.report.text.writeup.cohort import by_side, left_out_on_request
+from cancerdash.study.analyses.effects import Effects
 from cancerdash.study.analyses.permutation import PermutationTest
 from cancerdash.study.study import Study
 
@@ -28,12 +32,17 @@ def study_report(
     study: Study, model: Model | None, test: PermutationTest | None = None, title: str = "", split_by: str | None = None
 ) -> str:
     """The report as one HTML page. `model` is the study's best, where it yields one; `split_by` splits Table 1."""
-    cohort = study.cohort
-    parts = {
-        "Cohort": sections.cohort(study, split_by),
-        "Methods": methods.paragraphs(study, test),
-        "Performance": list(_performance(study, test)),
-        "What the model uses": list(_model(study, model)),
+    cohort, effects = study.cohort, Effects(study.cohort)
+    sides = None if split_by and split_by == study.recipe.validate_by else by_side(study)
+    parts: dict[str, Iterable[Block | None]] = {
+        "Cohort": [*sections.cohort(study, split_by), sides],
+        "Methods": methods.paragraphs(study, test, effects),
+        "Added value": sections.added_value(study),
+        "Performance": _performance(study, test),
+        "By site": sections.sites(study),
+        "By subgroup": sections.subgroups(study, study.recipe.subgroup, study.best),
+        "Effects": [*effect_tables(effects), *effect_charts(effects)],
+        "The final model": _model(study, model),
     }
     tested = comparisons.about_permutations(test, cohort.outcome) if test else ""
     return render(
@@ -43,7 +52,7 @@ def study_report(
         answer=sentences.answer(study),
         how_measured=sentences.joined(sentences.how_measured(study), comparisons.about_tuning(study), tested),
         cautions=[*sentences.cautions(study), *sentences.problems(study)],
-        sections={heading: blocks for heading, blocks in parts.items() if blocks},
+        sections={heading: shown for heading, blocks in parts.items() if (shown := list(filter(None, blocks)))},
         requests=left_out_on_request(cohort),
         tripod=tripod.items(study, test),
         command=repeat.command(study, test),
@@ -60,6 +69,7 @@ def _performance(study: Study, test: PermutationTest | None) -> Iterator[Block]:
     yield TitledTable(tables.all_scores(study, study.best), f"Every score of {best}")
     if by_class := tables.by_class(study, study.best):
         yield TitledTable(by_class, "Scores by class")
+    yield about_calibration(study, study.best)
     yield from performance.usual_charts(outcome, study.once_each(study.best), best)
     yield grouped_bars(study, outcome.headline)
     if test:

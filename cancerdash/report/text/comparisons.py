@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from cancerdash.metrics.score import Metric, Score
+from cancerdash.metrics.score import Score
 from cancerdash.outcomes.base import Outcome
-from cancerdash.report.text import gains
-from cancerdash.report.text.answer import signed
+from cancerdash.report.text import gains, tables
 from cancerdash.report.text.external import *  # noqa: F403
 from cancerdash.report.text.tables import Rows, TitledTable
 from cancerdash.study.analyses.gains import from_tuning
 from cancerdash.study.analyses.permutation import PermutationTest
+from cancerdash.study.appraisal import AddedValue
 from cancerdash.study.study import Study
 from cancerdash.words import count, listing
 
@@ -22,7 +22,7 @@ def side_by_side(
     return [
         {"Metric": outcome.metrics[name].label}
         | {side: outcome.metrics[name].show_score(scores[name]) for side, scores in sides.items()}
-        | ({"Difference": _difference(outcome.metrics[name], difference[name])} if difference else {})
+        | ({"Difference": tables.difference(outcome.metrics[name], difference[name])} if difference else {})
         for name in dict.fromkeys((*outcome.headline, "brier"))
     ]
 
@@ -31,11 +31,17 @@ def verdict(outcome: Outcome, difference: Mapping[str, Score], ours: str, theirs
     """For a difference of `ours` less `theirs`."""
     metric, score = outcome.metrics[outcome.ranking_metric], difference[outcome.ranking_metric]
     said = "is better than" if score.low > 0 else "is worse than" if score.high < 0 else "cannot be told apart from"
-    return f"{ours} {said} {theirs}: the difference in {metric.label} is {_difference(metric, score)}."
+    return f"{ours} {said} {theirs}: the difference in {metric.label} is {tables.difference(metric, score)}."
 
 
-def _difference(metric: Metric, score: Score) -> str:
-    return f"{signed(score, 100, 1)} points" if metric.percent else signed(score)
+def against_forced(study: Study, added: AddedValue) -> TitledTable:
+    rival = study.labels.get(added.model) or "a plain regression"
+    sides = {"With the other features": study.summary.models[study.best], "Forced columns alone": added.forced_alone}
+    note = (
+        f"The first is {study.labels[study.best]}. The second is {rival}, which did best on the forced columns alone. "
+        "Both met the same splits, so the differences are paired. Brackets hold 95% intervals."
+    )
+    return TitledTable(side_by_side(study.cohort.outcome, sides, added.gain), "What the other features add", note)
 
 
 def about_tuning(study: Study) -> str:

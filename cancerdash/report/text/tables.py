@@ -1,11 +1,14 @@
 """A study's tables, as rows of text under their column headings."""
 
+import math
 from typing import NamedTuple
 
+from cancerdash.metrics.score import Metric, Score
 from cancerdash.study.study import Study
 from cancerdash.words import duration
 
 Rows = list[dict[str, str]]
+NONE = "–"
 
 
 class TitledTable(NamedTuple):
@@ -14,6 +17,17 @@ class TitledTable(NamedTuple):
     rows: Rows
     title: str
     note: str = ""
+
+
+def with_interval(score: Score, number_format: str, scale: float = 1) -> str:
+    if math.isnan(score.value):
+        return NONE
+    value, low, high = (format(end * scale, number_format) for end in (score.value, score.low, score.high))
+    return f"{value} ({low} to {high})".replace("-", "−")
+
+
+def difference(metric: Metric, score: Score) -> str:
+    return f"{with_interval(score, '+.1f', 100)} points" if metric.percent else with_interval(score, "+.3f")
 
 
 def leaderboard_table(study: Study) -> TitledTable:

@@ -6,7 +6,8 @@ from cancerdash.report.text.writeup import methods, repeat
 from cancerdash.study.analyses.permutation import permutation_test
 from cancerdash.study.study import Study
 from cancerdash.ui.results import View
-from cancerdash.ui.widgets import blocks, download, models, studies
+from cancerdash.ui.results.cohort import split_by
+from cancerdash.ui.widgets import blocks, download, models
 from cancerdash.ui.widgets.models import chosen_model
 from cancerdash.workspace import analyses
 from cancerdash.workspace.folder import StudyFolder
@@ -23,7 +24,9 @@ def export(study: Study, stored: StudyFolder) -> None:
         download.button(
             "Download the report",
             "report.html",
-            lambda: study_report(study, None if study.caveats else stored.model(), test, studies.title(stored)),
+            lambda: study_report(
+                study, None if study.caveats else stored.model(), test, stored.title, split_by(stored)
+            ),
             type="primary",
         )
     if not study.caveats:

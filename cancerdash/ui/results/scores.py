@@ -4,9 +4,11 @@ import streamlit as st
 
 from cancerdash.report.charts.scores import grouped_bars
 from cancerdash.report.text import tables
+from cancerdash.report.text.subgroups import about_calibration
 from cancerdash.report.text.tables import TitledTable
 from cancerdash.study.study import Study
 from cancerdash.ui.results import View
+from cancerdash.ui.results.cohort import subgroups
 from cancerdash.ui.widgets import blocks, elements, fields
 from cancerdash.ui.widgets.models import chosen_model
 from cancerdash.workspace.folder import StudyFolder
@@ -28,6 +30,11 @@ def scores(study: Study, stored: StudyFolder) -> None:
     name = chosen_model(study, stored)
     rows = tables.all_scores(study, name)
     blocks.table(TitledTable(rows[:IN_VIEW], "Main scores"))
+    if calibration := about_calibration(study, name):
+        st.caption(elements.plain(calibration))
+    if study.cohort.column_names and not study.recipe.subgroup:  # or they have a tab of their own
+        with st.expander("By subgroup"), elements.telling_errors():
+            subgroups(study, stored, name)
     with st.expander("The other metrics, and the build time"):
         blocks.table(TitledTable(rows[IN_VIEW:], "More scores"))
     if study.by_class(name):

@@ -9,6 +9,7 @@ from cancerdash.data.cohort import Cohort
 from cancerdash.report.text.outcomes import wording_of
 from cancerdash.report.text.tables import TitledTable
 from cancerdash.study.study import Study
+from cancerdash.study.subgroups import MOST_SUBGROUPS
 from cancerdash.words import count, quoted
 
 MOST_COLUMNS, MOST_LEVELS = 40, 12
@@ -50,14 +51,15 @@ def left_out_on_request(cohort: Cohort) -> list[str]:
 
 
 def table_one(study: Study, groups: Mapping[str, Array] | None = None, split_by: str = "outcome") -> TitledTable:
-    """The outcome and the features, for all rows and for each group. `groups` are masks, by default of the outcome."""
+    """The outcome and the features, for all rows and for each group. `groups` are row numbers, by default by outcome."""
     cohort, wording = study.cohort, wording_of(study.cohort.outcome)
-    sides = {"All": np.ones(len(cohort), bool), **(groups or wording.groups())}
+    by_outcome = {heading: np.flatnonzero(own) for heading, own in wording.groups().items()}
+    sides = {"All": np.arange(len(cohort)), **(groups or by_outcome)}
 
     def line(title: str, cells: Iterator[str], missing: str = "") -> dict[str, str]:
-        return {"Characteristic": title, **dict(zip(sides, cells, strict=True)), "Missing": missing}
+        return {"Characteristic": title, **dict(zip(sides, cells, strict=True)), "Gaps": missing}
 
-    lines = [line(f"{cohort.input.noun.capitalize()}s", (f"{rows.sum():,}" for rows in sides.values()))]
+    lines = [line(f"{cohort.input.noun.capitalize()}s", (f"{len(rows):,}" for rows in sides.values()))]
     if groups:
         lines += [
             line(title, (_share(own[rows]) for rows in sides.values())) for title, own in wording.groups().items()
@@ -67,7 +69,7 @@ def table_one(study: Study, groups: Mapping[str, Array] | None = None, split_by:
     for name in names:
         values = cohort.values[:, cohort.columns.position[name]]
         known = ~np.isnan(values)
-        parts, missing = [values[rows & known] for rows in sides.values()], f"{(~known).sum():,}"
+        parts, missing = [values[rows[known[rows]]] for rows in sides.values()], f"{(~known).sum():,}"
         levels = _levels(values[known], cohort.columns.levels.get(name))
         if not levels:
             lines.append(line(name, map(_median, parts), missing))
@@ -78,6 +80,15 @@ def table_one(study: Study, groups: Mapping[str, Array] | None = None, split_by:
     if len(cohort.columns) > MOST_COLUMNS:
         note += f" Of {len(cohort.columns):,} features, the clinical ones and those selected most often are listed."
     return TitledTable(lines, f"Characteristics, by {split_by}", note)
+
+
+def by_side(study: Study) -> TitledTable | None:
+    """Table 1 by site, or for the early and the late rows. Random splits have none, nor do very many sites."""
+    if study.recipe.validate_from:
+        (split,) = study.splits
+        return table_one(study, {"Training": split.train, "Test": split.test}, "side of the split")
+    sites = {f"“{label}”": rows for label, rows in study.validation.sites(study.cohort).items()}
+    return table_one(study, sites, study.recipe.validate_by or "") if 0 < len(sites) <= MOST_SUBGROUPS else None
 
 
 def _listed(study: Study) -> list[str]:

@@ -5,19 +5,23 @@ import numpy as np
 from cancerdash import __version__
 from cancerdash.methods.catalogue import Step
 from cancerdash.report.text import sentences
+from cancerdash.report.text.effects import methods_sentence
 from cancerdash.report.text.outcomes import wording_of
 from cancerdash.report.text.writeup.cohort import about_flow
+from cancerdash.study.analyses.effects import Effects
 from cancerdash.study.analyses.permutation import PermutationTest
 from cancerdash.study.study import Study
-from cancerdash.words import count, listing
+from cancerdash.words import count, listing, quoted
 
 
-def paragraphs(study: Study, test: PermutationTest | None = None) -> list[str]:
+def paragraphs(study: Study, test: PermutationTest | None = None, effects: Effects | None = None) -> list[str]:
+    calls = wording_of(study.cohort.outcome).calls()
     software = f"The analysis used cancerdash {__version__} and scikit-learn (Pedregosa et al. 2011)."
     return [
         sentences.joined(data(study), missing_values(study)),
         sentences.joined(predictors(study), models(study), final_model(study)),
-        sentences.joined(splits(study), measures(study, test), wording_of(study.cohort.outcome).calls(), software),
+        sentences.joined(splits(study), sites(study), measures(study, test), calls, further_runs(study)),
+        sentences.joined(methods_sentence(effects or Effects(study.cohort)), software),
     ]
 
 
@@ -49,19 +53,31 @@ def missing_values(study: Study) -> str:
 
 def _by_encoding(study: Study) -> tuple[list[str], list[str]]:
     """The models that got filled gaps and indicator columns, and those that got gaps and categories as they were."""
-    untouched = all(step.method.native for step in study.recipe.shared_steps)
-    methods = {
-        each.method.label: each.method for step in study.recipe.steps("model") for each in step.members or [step]
-    }
-    native = [label for label, method in methods.items() if untouched and method.native]
-    return [label for label in methods if label not in native], native
+    got_them_raw: dict[str, bool] = {}
+    for contender in study.recipe.contenders.values():
+        untouched = all(step.method.native for step in contender.steps)
+        for step in contender.step.members or [contender.step]:
+            got_them_raw[sentences.joined(step.method.label, contender.variant)] = untouched and step.method.native
+    native = [label for label, raw in got_them_raw.items() if raw]
+    return [label for label in got_them_raw if label not in native], native
 
 
 def predictors(study: Study) -> str:
-    steps = [_cited(step) for step in study.recipe.shared_steps]
-    said = [f"These steps ran in order: {'; '.join(steps)}." if steps else "No preparation or selection was applied."]
+    recipe, columns = study.recipe, study.cohort.columns
+    steps = [_cited(step) for step in (*recipe.steps("prepare"), *recipe.steps("select"))]
+    said = [
+        f"Before any model, these steps ran in order: {'; '.join(steps)}."
+        if steps
+        else "No step came before the models."
+    ]
+    if recipe.vary:
+        said.append(f"The whole recipe was run for each value of {recipe.vary}, on the same splits.")
+    if recipe.force:
+        said.append(f"No selection could remove {quoted(recipe.force, 40)}, and no regression shrank their effects.")
+    if recipe.select and (clinical := [name for name in columns.names if name in columns.clinical - columns.forced]):
+        said.append(f"Selection passed over the {count(len(clinical), 'other clinical column')}, which stayed in.")
     encoded, native = _by_encoding(study)
-    if study.cohort.columns.levels and encoded:
+    if columns.levels and encoded:
         said.append(f"Categories became indicator columns{f' for {listing(encoded, 100)}' if native else ''}.")
     return " ".join(said)
 
@@ -93,11 +109,46 @@ def final_model(study: Study) -> str:
 
 
 def splits(study: Study) -> str:
-    said = [f"Performance was estimated by {study.recipe.validation} (seed {study.recipe.seed})."]
+    said, noun = [f"Performance was estimated by {study.design} (seed {study.recipe.seed})."], study.cohort.input.noun
     if study.caveats:
         return sentences.joined(*said, *study.caveats)
-    learned = f"Every step that learns from data was fitted to training {study.cohort.input.noun}s only."
-    return sentences.joined(*said, "The splits were stratified by outcome.", sentences.grouping(study), learned)
+    if study.validation.stratified:
+        said.append("The splits were stratified by outcome.")
+    first = study.splits[0]
+    if study.recipe.validate_from and (unused := len(study.cohort) - len(first.train) - len(first.test)):
+        said.append(f"Neither side had the {count(unused, noun)} with no date, or of a patient who was tested.")
+    learned = f"Every step that learns from data was fitted to training {noun}s only."
+    return sentences.joined(*said, sentences.grouping(study), learned)
+
+
+def sites(study: Study) -> str:
+    """How differences between centres were handled. Empty unless the study was validated by site."""
+    if not study.appraisal.by_site:
+        return ""
+    said = (
+        f"“{study.recipe.validate_by}” was not a predictor. Each of its values was scored by models that never saw it "
+        "(internal-external cross-validation; Steyerberg and Harrell 2016)."
+    )
+    if not study.appraisal.heterogeneity:
+        return said
+    return (
+        f"{said} The sites' scores were pooled on the logit scale by random effects (DerSimonian and Laird 1986), with "
+        "a Hartung-Knapp interval and I², and the overall intervals were widened for the spread between sites."
+    )
+
+
+def further_runs(study: Study) -> str:
+    said = []
+    if study.appraisal.added_value:
+        said.append(
+            "The forced columns alone were fitted on the same splits, by a plain regression and by the best model's "
+            "method, and the better of these was compared with the best model by a paired bootstrap."
+        )
+    if study.recipe.subgroup:
+        said.append(f"Held-out predictions were also scored within subgroups of “{study.recipe.subgroup}”.")
+    if dominant := study.appraisal.dominant:
+        said.append(f"The best model was validated again without “{dominant.column}”, on which it relied most.")
+    return " ".join(said)
 
 
 def measures(study: Study, test: PermutationTest | None = None) -> str:

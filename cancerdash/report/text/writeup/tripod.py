@@ -6,8 +6,9 @@ from cancerdash.arrays import Array
 from cancerdash.report.text import sentences
 from cancerdash.report.text.outcomes import wording_of
 from cancerdash.report.text.sentences import joined
+from cancerdash.report.text.subgroups import about_sites
 from cancerdash.report.text.writeup import methods
-from cancerdash.report.text.writeup.cohort import about_flow, left_out_on_request
+from cancerdash.report.text.writeup.cohort import about_flow, by_side, left_out_on_request
 from cancerdash.study.analyses.permutation import PermutationTest
 from cancerdash.study.study import Study
 from cancerdash.words import count, quoted
@@ -32,7 +33,7 @@ def items(study: Study, test: PermutationTest | None = None) -> list[Item]:
 
 
 def _introduction(study: Study) -> list[Item]:
-    aim = f"To develop a model of {study.cohort.outcome.subject}, and to evaluate it by {study.recipe.validation}."
+    aim = f"To develop a model of {study.cohort.outcome.subject}, and to evaluate it by {study.design}."
     return [
         Item("1", "Title", asked="Say that a prediction model was developed, for whom, and for which outcome."),
         Item("2", "Abstract", sentences.answer(study), "Add the setting, the aim and what the result means."),
@@ -77,32 +78,48 @@ def _candidates(study: Study) -> str:
 
 def _analysis(study: Study, test: PermutationTest | None) -> list[Item]:
     wording = wording_of(study.cohort.outcome)
-    building = joined(methods.models(study), f"Validation was by {study.recipe.validation}.")
-    measures = joined(methods.measures(study, test), "The figures show discrimination and calibration.")
+    building = joined(methods.models(study), f"Validation was by {study.design}.")
+    measures = joined(
+        methods.measures(study, test), methods.further_runs(study), "The figures show discrimination and calibration."
+    )
     computed = "Each held-out prediction came from the steps and the model fitted to its split's training side."
     return [
         Item("12a", "Use of the data", methods.splits(study)),
         Item("12b", "Handling of predictors", methods.predictors(study)),
         Item("12c", "Building the model", building, "Why these kinds of model."),
-        _clusters(study),
+        _centres(study),
         Item("12e", "Measures", measures, "Why these."),
         Item("12f", "Updating", joined("No earlier model was updated.", methods.final_model(study))),
         Item("12g", "Computing predictions", computed),
         Item("13", "Uneven classes", "No rows were resampled or reweighted to even out the outcome."),
-        Item("14", "Fairness", asked="Which groups could be served worse, and what was done about it."),
+        _fairness(study),
         Item("15", "What the model gives", joined(wording.output(), wording.calls()), "Any threshold for use in care."),
-        Item("16", "Training against evaluation data", "Both come from the same data, read in the same way."),
+        _sides(study),
         Item("17", "Ethics", asked="The approving body, and consent or its waiver."),
     ]
 
 
-def _clusters(study: Study) -> Item:
-    return Item(
-        "12d",
-        "Differences between centres",
-        "They were not modelled or measured.",
-        "Whether the data has several centres.",
+def _centres(study: Study) -> Item:
+    topic = "Differences between centres"
+    if said := methods.sites(study):
+        return Item("12d", topic, f"{said} The model's parameters were not allowed to differ between centres.")
+    return Item("12d", topic, "They were not measured.", "Whether the data has several centres.")
+
+
+def _fairness(study: Study) -> Item:
+    looked = (
+        f"Scores are given by “{study.recipe.subgroup}”." if study.recipe.subgroup else "No subgroups were compared."
     )
+    asked = "Which groups could be served worse, and why this is enough."
+    return Item("14", "Fairness", f"{looked} The model was not adjusted for fairness.", asked)
+
+
+def _sides(study: Study) -> Item:
+    topic, recipe = "Training against evaluation data", study.recipe
+    if not (recipe.validate_by or recipe.validate_from):
+        return Item("16", topic, "Both were drawn from one cohort, with the same rules and definitions.")
+    known = f"They come from {study.design}, and were read with the same rules."
+    return Item("16", topic, known, "How setting, eligibility and measurement differ between them.")
 
 
 _OPEN_SCIENCE = [
@@ -120,15 +137,19 @@ def _results(study: Study) -> list[Item]:
     model = "This protocol yields no model."
     if not study.caveats:
         model = f"{study.labels[study.best]}. The model file holds all that is needed to predict."
+    sides = "The sides of each split were drawn from one cohort, so they differ only by chance."
+    if not study.validation.stratified:
+        sides = "See the tables under Cohort." if by_side(study) else ""
+    subgroups = f"Results in subgroups{f' other than by “{study.recipe.subgroup}”' if study.recipe.subgroup else ''}."
     performance = joined(sentences.answer(study), sentences.how_measured(study))
     return [
         Item("20a", "Flow of participants", methods.data(study), "The flow before the data was assembled."),
         Item("20b", "Characteristics", "See the tables under Cohort.", "Key dates, and differences between groups."),
-        Item("20c", "Against the development data", "Both sides of each split come from the same cohort."),
+        Item("20c", "Against the development data", sides, "" if sides else "How the sides of the splits differ."),
         Item("21", "Numbers in each analysis", _numbers(study)),
         Item("22", "The model", model, "Where others can get it, and on what terms."),
-        Item("23a", "Performance", performance, "Results in key subgroups."),
-        Item("23b", "Performance across centres", "It was not examined."),
+        Item("23a", "Performance", performance, subgroups),
+        Item("23b", "Performance across centres", about_sites(study) or "It was not examined."),
         Item("24", "Results of updating", "No earlier model was updated."),
     ]
 
@@ -151,7 +172,8 @@ def _span(sizes: list[int]) -> str:
 
 
 def _discussion(study: Study) -> list[Item]:
-    limits = joined("The validation used only this data, and no outside cohort.", *sentences.cautions(study))
+    doubts = [*sentences.reservations(study), *sentences.cautions(study)]
+    limits = joined("The validation used only this data, and no outside cohort.", *doubts)
     refusals = "A prediction is refused where an input cannot be right or too much is missing, and says why."
     return [
         Item("25", "Interpretation", asked="What the results mean beside earlier work, also for fairness."),
