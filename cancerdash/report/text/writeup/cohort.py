@@ -51,7 +51,7 @@ def left_out_on_request(cohort: Cohort) -> list[str]:
 
 
 def table_one(study: Study, groups: Mapping[str, Array] | None = None, split_by: str = "outcome") -> TitledTable:
-    """The outcome and the features, for all rows and for each group. `groups` are row numbers, by default by outcome."""
+    """The outcome and the features, for all rows and for each group of row numbers, by default each outcome."""
     cohort, wording = study.cohort, wording_of(study.cohort.outcome)
     by_outcome = {heading: np.flatnonzero(own) for heading, own in wording.groups().items()}
     sides = {"All": np.arange(len(cohort)), **(groups or by_outcome)}
