@@ -1,8 +1,7 @@
 """Why a model answers as it does: SHAP values, in the user's own columns whatever the steps made of them."""
 
-import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,15 +10,16 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data.cells import spelled
 from cancerdash.data.columns import Columns
-from cancerdash.methods.chain import through
-from cancerdash.model.fitted import FittedModel, traced
+from cancerdash.model.fitted import FittedModel
+from cancerdash.model.shapley import Coalitions
 from cancerdash.outcomes.estimand import reweighted
 
 MOST_COLUMNS, LEADING = 200, 30  # above the first, only the leading columns are explained one by one
 ALL_OTHERS = "all others"
-SAMPLES, CELLS = 2_500, 2_000_000  # coalitions beyond two a column, and the cells that they may fill
-COHORT_ROWS, FEWER_ROWS, COHORT_SAMPLES = 150, 50, 500  # fewer where the data is wide or long, and so the model slow
-_random_state = threading.Lock()
+# How many mixtures of a row and a centroid are predicted: for one row, for a whole file, and for a cohort's chart.
+ROW_BUDGET, FILE_BUDGET, CHART_BUDGET = 20_000, 2_000_000, 60_000
+ROW_CELLS, CELLS_AT_ONCE = 4_000_000, 1_000_000  # that one row's mixtures may fill, and that are held at a time
+COHORT_ROWS, FEWER_ROWS = 150, 50  # fewer where the data is wide or long, and so the model slow
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,7 @@ class Explainer:
 
     def __init__(self, model: FittedModel) -> None:
         self.model = model
-        self._alone, sources = traced(model.steps, len(model.columns))
-        self._sources = np.searchsorted(model.needed, sources)
-        self._centroids = self._prepared(model.profile.centroids)
+        self._centroids = model.lineage.prepared(model.profile.centroids)
 
     @cached_property
     def weights(self) -> Array:
@@ -76,9 +74,10 @@ class Explainer:
         # Many columns move in blocks, each the way that it goes with the prediction, and share the effect
         # by how far apart their centroids lie.
         block = np.arange(width) * min(width, MOST_COLUMNS) // width
-        masks = np.eye(block[-1] + 1, dtype=bool)[:, block]
-        ends = self._prepared(np.where(trend < 0, profile.usual[::-1], profile.usual))
-        moved = np.abs(self._mixed(ends[1], masks) - self._mixed(ends[0], masks)).mean(axis=(1, 2))
+        masks = np.eye(block[-1] + 1, dtype=bool)
+        ends = self.model.lineage.prepared(np.where(trend < 0, profile.usual[::-1], profile.usual))
+        low, high = self._mixed(ends, block, np.broadcast_to(masks, (len(self._centroids), *masks.shape)))
+        moved = np.abs(high - low).mean(axis=(0, 2))
         separation = profile.centroids.std(axis=0) / np.where(profile.spread > 0, profile.spread, np.inf)
         strength = np.nan_to_num(separation) ** 2 + 1e-6
         weights = moved[block] * strength / np.bincount(block, strength)[block] + 1e-12
@@ -90,37 +89,39 @@ class Explainer:
         order = np.argsort(-self.weights, kind="stable")
         return order if len(order) <= MOST_COLUMNS else order[:LEADING]
 
-    def shap_values(self, row: Array, shares: Array, samples: int = SAMPLES) -> tuple[Array, Array]:
-        """The centroids' mean probabilities, and (columns, answers) effects. A last row may be that of all others."""
-        import shap
+    def shap_values(self, rows: Array, shares: Array, budget: int) -> tuple[Array, Array]:
+        """The centroids' mean (answers,) probabilities, and (rows, columns, answers) effects on them.
 
-        player = np.full(len(row), len(self.columns))
+        The columns are those of `columns` and, where they are not all, one more for all the others.
+        `shares` is how common each answer is taken to be, and `budget` how many mixtures to predict for each row.
+        """
+        player = np.full(rows.shape[1], len(self.columns))
         player[self.columns] = np.arange(len(self.columns))
-        players, prepared = player.max() + 1, self._prepared(row[None])[0]
+        budget = min(budget, ROW_BUDGET, ROW_CELLS // self._centroids.shape[1])
+        coalitions = Coalitions.within(budget, int(player.max()) + 1, len(self._centroids))
+        values = self._mixed(self.model.lineage.prepared(rows), player, coalitions.present)
+        values = reweighted(values, self.model.estimand.shares, shares)
+        return values[0, :, 0].mean(axis=0), coalitions.shapley_values(values)
 
-        def coalition_value(present: Array) -> Array:
-            probability = self._mixed(prepared, present.astype(bool)[:, player])
-            return reweighted(probability, self.model.estimand.shares, shares).mean(axis=1)
-
-        samples = max(4 * players, min(2 * players + samples, CELLS // self._centroids.size))
-        with _seeded():
-            game = shap.KernelExplainer(coalition_value, np.zeros((1, players)))
-            effects = game.shap_values(np.ones(players), nsamples=samples, l1_reg=False, silent=True)
-        return game.expected_value, effects
-
-    def reasons(self, row: Array, answer: int, shares: Array) -> Reasons:
-        base, effects = (each[..., answer] for each in self.shap_values(row, shares))
-        needs = self.model.needs
-        named = [(needs.names[column], shown(needs, column, row[column])) for column in self.columns]
-        each = [Reason(*name, float(effect)) for name, effect in zip([*named, (ALL_OTHERS, "")], effects, strict=False)]
-        return Reasons(self.model.estimand.labels[answer], float(base), sorted(each, key=lambda r: -abs(r.effect)))
+    def reasons(self, rows: Array, answers: Array, shares: Array, among: int = 1) -> list[Reasons]:
+        """Each row's reasons for its answer. The more rows they are `among`, the less is spent on each."""
+        base, effects = self.shap_values(rows, shares, FILE_BUDGET // among)
+        needs, found = self.model.needs, []
+        for row, answer, own in zip(rows, answers, effects, strict=True):
+            named = [(needs.names[column], shown(needs, column, row[column])) for column in self.columns]
+            named.append((ALL_OTHERS, ""))
+            each = [Reason(*name, effect) for name, effect in zip(named, own[:, answer].tolist(), strict=False)]
+            each.sort(key=lambda reason: -abs(reason.effect))
+            found.append(Reasons(self.model.estimand.labels[answer], float(base[answer]), each))
+        return found
 
     def of_cohort(self, values: Array) -> list[Effects]:
         """For each answer, the effects in a sample of rows that are laid out as in training."""
         model, needs = self.model, self.model.needs
         most = COHORT_ROWS if len(needs) <= MOST_COLUMNS and len(values) <= 5_000 else FEWER_ROWS
-        rows = values[np.random.default_rng(0).permutation(len(values))[:most]].take(model.needed, axis=1)
-        effects = np.array([self.shap_values(row, model.estimand.shares, COHORT_SAMPLES)[1] for row in rows])
+        rows = values[np.random.default_rng(0).permutation(len(values))[:most]]
+        rows = model.lineage.normalised(rows, model.lineage.needed)
+        effects = self.shap_values(rows, model.estimand.shares, CHART_BUDGET // len(rows))[1]
         found = []
         for answer, label in enumerate(model.estimand.labels):
             own = effects[:, : len(self.columns), answer]
@@ -129,22 +130,19 @@ class Explainer:
             found.append(Effects(label, names, needs.levels, rows[:, self.columns[order]], own[:, order]))
         return found
 
-    def widened(self, values: Array) -> Array:
-        wide = np.zeros((len(values), len(self.model.columns)))
-        wide[:, self.model.needed] = values
-        return wide
+    def _mixed(self, prepared: Array, player: Array, present: Array) -> Array:
+        """(rows, centroids, coalitions, answers) probabilities of each centroid with some columns taken from a row.
 
-    def _prepared(self, rows: Array) -> Array:
-        return through(self.model.steps[: self._alone], self.widened(rows))
-
-    def _mixed(self, prepared: Array, masks: Array) -> Array:
-        """(masks, centroids, answers) probabilities of each centroid with the masked columns taken from a row."""
-        model, found = self.model, []
-        for part in np.array_split(masks, min(len(masks), -(-len(masks) * self._centroids.size // CELLS))):
-            mixed = np.where(part[:, None, self._sources], prepared, self._centroids).reshape(-1, len(prepared))
-            predictions = model.outcome.predict(model.estimator, through(model.steps[self._alone :], mixed))
-            found.append(model.estimand.probability(predictions))
-        return np.vstack(found).reshape(len(masks), len(self._centroids), -1)
+        `player` numbers the needed columns, and `present` is a (centroids, coalitions, players) mask of those taken.
+        """
+        model, shape = self.model, (len(prepared), *present.shape[:2])
+        player = player[model.lineage.sources]
+        size, found = max(1, CELLS_AT_ONCE // len(player)), []
+        for start in range(0, math.prod(shape), size):
+            row, centroid, coalition = np.unravel_index(np.arange(start, min(start + size, math.prod(shape))), shape)
+            mixed = np.where(present[centroid, coalition][:, player], prepared[row], self._centroids[centroid])
+            found.append(model.estimand.probability(model.predict_prepared(mixed)))
+        return np.vstack(found).reshape(*shape, -1)
 
 
 def shown(columns: Columns, position: int, value: float) -> str:
@@ -153,15 +151,3 @@ def shown(columns: Columns, position: int, value: float) -> str:
         return "missing"
     levels = columns.levels.get(columns.names[position])
     return levels[int(value)] if levels else spelled(float(f"{value:.6g}"))
-
-
-@contextmanager
-def _seeded() -> Iterator[None]:
-    """SHAP draws from NumPy's global generator. Seeding it gives the same patient the same reasons."""
-    with _random_state:
-        before = np.random.get_state()  # noqa: NPY002
-        np.random.seed(0)  # noqa: NPY002
-        try:
-            yield
-        finally:
-            np.random.set_state(before)  # noqa: NPY002

@@ -1,7 +1,8 @@
 """An outside cohort, read in a model's own terms: its columns, its classes, its unit of time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
@@ -13,52 +14,72 @@ from cancerdash.data.read import Data
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.table import Table
 from cancerdash.errors import InputError
+from cancerdash.metrics.score import Score
+from cancerdash.model.fitted import FittedModel
 from cancerdash.model.names import matching
 from cancerdash.model.rows import Recoding, Rows
 from cancerdash.outcomes.base import Outcome
-from cancerdash.outcomes.classes import Classes
 from cancerdash.outcomes.survival import TimeToEvent
-from cancerdash.words import quoted
+from cancerdash.words import count, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """An outside cohort's outcome, and the model's held-out scores that can stand beside its own."""
+
+    outcome: Outcome
+    development: dict[str, Score]
+    notes: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+    horizon: str = ""  # the time up to which both are scored, in words
 
 
 @dataclass(frozen=True, eq=False)
 class ExternalCohort:
-    """The rows that have an outcome."""
+    """The rows that have an outcome. Those with the same number in `groups` are one patient."""
 
     name: str
     rows: Rows
-    outcome: Outcome
+    truth: Truth
     groups: Array
-    notes: list[str] = field(default_factory=list)
     table: Table | None = None  # every column, for subgroups
 
+    @property
+    def notes(self) -> list[str]:
+        return [*self.rows.notes, *self.truth.notes]
 
-def read_external(model, data: Sequence[Data], roles: Roles, layout: Layout) -> ExternalCohort:  # noqa: ANN001, ANN201, RUF100  GOING
+
+def read_external(model, data: Sequence[Data], roles: Roles, layout: Layout) -> ExternalCohort:  # type: ignore  # noqa: ANN001, ANN201, RUF100
     return model.intake.read_external(data, roles, layout, Recoding())
 
 
-def true_outcome(trained: Outcome, table: Table, roles: Roles) -> tuple[Outcome, Array, list[str]]:
-    if isinstance(trained, TimeToEvent):
-        return _follow_up(trained, table, roles)
-    return _classes(trained, table, roles)
+def true_outcome(model: FittedModel, table: Table, roles: Roles) -> tuple[Truth, Array]:
+    """The outcome of the rows that have one, and a mask of them. It is looked for under its training names."""
+    read = _follow_up if isinstance(model.outcome, TimeToEvent) else _classes
+    truth, known = read(model, table, roles)
+    if not known.all():
+        truth = replace(truth, notes=[*truth.notes, f"Left out {count((~known).sum(), 'row')} with no outcome."])
+    return truth, known
 
 
-def _classes(trained: Outcome, table: Table, roles: Roles) -> tuple[Outcome, Array, list[str]]:
-    assert isinstance(trained, Classes)
+def _classes(model: FittedModel, table: Table, roles: Roles) -> tuple[Truth, Array]:
+    trained = model.outcome
     roles = roles.changed(target=roles.target or _same_name(trained.name, table))
     roles = with_outcome(table, roles)
     if not roles.target:
-        raise InputError(f"“{table.name}” has no column “{trained.name}”. Say which holds the true class (--target).")
+        raise InputError(f"“{table.name}” has no column “{trained.name}”. Say which holds the true class.", "target")
     given, known = classes_of(table, roles)
-    outcome, notes = in_classes_of(trained, given, by_position=bool(roles.positive))
+    truth = in_classes_of(model, given, by_position=bool(roles.positive))
     if roles.target != _same_name(trained.name, table):
-        notes.append(f"The true class is read from “{roles.target}”.")
-    return outcome, known, notes
+        truth = replace(
+            truth, warnings=[f"The model predicts “{trained.name}”, and is scored here on “{roles.target}”."]
+        )
+    return truth, known
 
 
-def in_classes_of(trained: Outcome, given: Classes, by_position: bool = False) -> tuple[Classes, list[str]]:
+def in_classes_of(model: FittedModel, given: Outcome, by_position: bool = False) -> Truth:
     """Classes match by their text. Two under other names match by which is the disease, where that is clear."""
-    assert isinstance(trained, Classes)
+    trained = model.outcome
     own = {label.casefold(): number for number, label in enumerate(trained.labels)}
     numbers = [own.get(label.casefold(), own.get(REST, -1)) for label in given.labels]
     notes = []
@@ -69,18 +90,20 @@ def in_classes_of(trained: Outcome, given: Classes, by_position: bool = False) -
     if strange := [label for label, number in zip(given.labels, numbers, strict=True) if number < 0]:
         raise InputError(
             f"“{given.name}” has {quoted(strange)}, and the model's classes are {quoted(trained.labels, 20)}. "
-            "Rename a class (--merge OLD=NEW), or leave its rows out (--omit)."
+            "Rename a class, or leave its rows out.",
+            "merge",
         )
     if len(set(numbers)) < 2:
         raise InputError(f"Every row is “{trained.labels[numbers[0]]}”, so nothing can be scored. Add other patients.")
-    return replace(trained, y=np.array(numbers)[given.y]), notes
+    return Truth(replace(trained, y=np.array(numbers)[given.y]), model.scores, notes)
 
 
 def _positive_is_clear(labels: Sequence[str]) -> bool:
     return tuple(labels) == ("0", "1") or vocabulary.gravity(labels[0]) < vocabulary.gravity(labels[1])
 
 
-def _follow_up(trained: TimeToEvent, table: Table, roles: Roles) -> tuple[Outcome, Array, list[str]]:
+def _follow_up(model: FittedModel, table: Table, roles: Roles) -> tuple[Truth, Array]:
+    trained = cast(TimeToEvent, model.outcome)
     time, event = _same_name(trained.time_name, table), _same_name(trained.name, table)
     roles = with_outcome(
         table, roles.changed(time=roles.time or time, event=roles.event or roles.target or event, target=None)
@@ -95,10 +118,32 @@ def _follow_up(trained: TimeToEvent, table: Table, roles: Roles) -> tuple[Outcom
     given, known = time_to_event_of(table, roles)
     if not given.events:
         raise InputError(f"No row has the event in “{given.name}”, so nothing can be scored.")
-    notes = [given.sentence()]
+    outcome, warnings = trained.with_rows_of(given), []
     if given.endpoint != trained.endpoint:
-        notes.append(f"The model predicts {trained.endpoint}. Check that this cohort's event is the same.")
-    return trained.with_rows_of(given), known, notes
+        warnings.append(f"The model predicts {trained.endpoint}, and this cohort's event is {given.endpoint}.")
+    if trained.competing and not given.competing:
+        warnings.append(
+            f"The model allows for {trained.competing}, which this cohort does not mark. Such patients count as "
+            "censored here, so the observed chances are too high."
+        )
+    development = (
+        _up_to(model, len(outcome.checkpoints)) if outcome.checkpoints != trained.checkpoints else model.scores
+    )
+    return Truth(outcome, development, [given.sentence()], warnings, outcome.span(outcome.checkpoints[-1])), known
+
+
+def _up_to(model: FittedModel, checkpoints: int) -> dict[str, Score]:
+    """The held-out scores over the first checkpoints alone, for a cohort that was not followed to the last.
+
+    The ends of an interval are averaged with its value, which errs on the wide side.
+    """
+    scores = {model.outcome.ranking_metric: model.scores[model.outcome.ranking_metric]}
+    for metric in model.outcome.metrics:
+        if f"{metric}@0" in model.scores:
+            each = [model.scores[f"{metric}@{position}"] for position in range(checkpoints)]
+            value, low, high = np.nanmean([(score.value, score.low, score.high) for score in each], axis=0)
+            scores[metric] = Score(value=value, low=low, high=high)
+    return scores
 
 
 def _same_name(name: str, table: Table) -> str | None:

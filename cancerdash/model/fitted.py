@@ -1,18 +1,16 @@
 """What a model holds, and the arithmetic from a row's values to a prediction."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from cancerdash.arrays import Array
 from cancerdash.data.columns import Columns
 from cancerdash.data.inputs import Input, input_of
-from cancerdash.methods.chain import Complete, through
+from cancerdash.methods.chain import through
 from cancerdash.metrics.score import Score
 from cancerdash.model.image_statistics import MahalanobisRegion
+from cancerdash.model.lineage import Lineage
 from cancerdash.model.profile import Profile
 from cancerdash.outcomes.base import Outcome
 from cancerdash.outcomes.estimand import Estimand
@@ -36,6 +34,7 @@ class FittedModel:
     conformal_cutoffs: Array
     cautions: tuple[str, ...]
     title: str = ""
+    validation: str = ""
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r} of {self.outcome.name!r}>"
@@ -43,6 +42,10 @@ class FittedModel:
     def predict_values(self, values: Array) -> Array:
         """The outcome's predictions, one record a row, for (rows, *shape) values laid out as in training."""
         return self.outcome.predict(self.estimator, through(self.steps, values))
+
+    def predict_prepared(self, prepared: Array) -> Array:
+        """The same for rows of a table as `lineage.prepared` gives them."""
+        return self.outcome.predict(self.estimator, through(self.lineage.mixing, prepared))
 
     @property
     def input(self) -> Input:
@@ -54,18 +57,26 @@ class FittedModel:
         return 0 not in self.shape
 
     @cached_property
-    def needed(self) -> Array:
-        """The positions, among the training columns, of those that a prediction depends on."""
-        return np.unique(traced(self.steps, len(self.columns))[1])
+    def lineage(self) -> Lineage:
+        return Lineage(self.steps if self.columns else (), len(self.columns))
+
+    @property
+    def needed(self) -> Array:  # GOING
+        return self.lineage.needed
 
     @cached_property
     def needs(self) -> Columns:
         """The columns that a prediction depends on. A model of images has none."""
-        return self.columns.take(self.needed)
+        return self.columns.take(self.lineage.needed)
 
     @property
     def label(self) -> str:
         return self.recipe.contenders[self.name].label
+
+    @property
+    def full_label(self) -> str:
+        """Its label, and its study's title where that has one."""
+        return f"{self.label} from “{self.title}”" if self.title else self.label
 
     @cached_property
     def estimand(self) -> Estimand:
@@ -75,16 +86,3 @@ class FittedModel:
     def beats_baseline(self) -> bool:
         metric = self.outcome.ranking_metric
         return bool(self.scores[metric].low > self.outcome.baseline()[metric])
-
-
-def traced(steps: Sequence[Any], width: int) -> tuple[int, Array]:
-    """How many leading steps treat each column alone, and the input column behind each column that they hand on."""
-    sources = np.arange(width)
-    for number, step in enumerate(steps):
-        if hasattr(step, "new_columns") or not width:
-            return number, sources
-        if isinstance(step, Complete):
-            sources = sources[step.sources]
-        elif hasattr(step, "positions"):
-            sources = sources[step.positions]
-    return len(steps), sources

@@ -1,5 +1,7 @@
 """A model fitted to a whole cohort, ready for the next patient."""
 
+import math
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Self
 
@@ -8,6 +10,7 @@ import numpy as np
 from cancerdash.data.read import Data
 from cancerdash.data.roles import Layout
 from cancerdash.errors import InputError, unknown
+from cancerdash.model.equation import Equation, equation_of
 from cancerdash.model.fitted import FittedModel
 from cancerdash.model.intake import intake_for
 from cancerdash.model.intake.base import Intake
@@ -35,7 +38,8 @@ class Model(FittedModel):
         recipe: The study's recipe, with every default filled in.
         columns: The training cohort's columns. `needs` has those that survive selection.
         outcome: The training rows' outcomes, sorted so that they name nobody. Times are in `outcome.unit`.
-        scores: Each metric's held-out value with its 95% interval, before calibration.
+        scores: Each metric's held-out value with its 95% interval, before calibration. A key such as `brier@2`
+            is for one class, or one of the times at which the model was scored.
         steps: The fitted preparation and selection.
         estimator: The fitted estimator, calibrated on the held-out predictions.
         shape: That of one row, (columns,), or of one image, (height, width, channels).
@@ -43,6 +47,7 @@ class Model(FittedModel):
         image_region: The region that the training images fill. None for a table.
         conformal_cutoffs: (confidences, classes) probabilities below which a class is set aside. Empty for times.
         cautions: What the study found that bears on every prediction.
+        validation: How the scores were got and what must be read beside them, in sentences.
     """
 
     @classmethod
@@ -73,13 +78,14 @@ class Model(FittedModel):
             study.recipe,
             cohort.columns,
             cohort.outcome.take(cohort.outcome.y.argsort()),
-            {metric: scores[metric] for metric in cohort.outcome.metrics},
+            scores,
             chain.steps,
             estimator,
             cohort.values.shape[1:],
             *intake_for(cohort.input).profile_of(cohort, chain.steps, by_prediction),
             estimand.conformal_cutoffs(estimator, predictions),
-            tuple(dict.fromkeys(_FLATTERED[f.kind] for f in cohort.findings if f.caution and f.kind in _FLATTERED)),
+            tuple(dict.fromkeys(_cautions_of(study))),
+            validation=_validation_of(study, name),
         )
 
     def predict(
@@ -112,14 +118,39 @@ class Model(FittedModel):
         """All that depends on whether the model takes a table or images."""
         return intake_for(self.input)(self)
 
+    @cached_property
+    def equation(self) -> Equation | None:
+        """Its linear predictors in the user's own columns. Only logistic, Cox and elastic-net models have them."""
+        return equation_of(self)
+
     @property
-    def takes_images(self) -> bool:  # noqa: ANN001, ANN201, RUF100  GOING
+    def takes_images(self) -> bool:  # type: ignore  # noqa: ANN001, ANN201, RUF100
         return len(self.shape) > 1
 
     @property
-    def takes_columns(self) -> bool:  # noqa: ANN001, ANN201, RUF100  GOING
+    def takes_columns(self) -> bool:  # type: ignore  # noqa: ANN001, ANN201, RUF100
         return bool(len(self.columns))
 
     @property
-    def explainer(self):  # noqa: ANN001, ANN201, RUF100  GOING
+    def explainer(self):  # type: ignore  # noqa: ANN001, ANN201, RUF100
         return self.intake.explainer
+
+
+def _cautions_of(study: Study) -> Iterator[str]:
+    yield from (_FLATTERED[each.kind] for each in study.cohort.findings if each.caution and each.kind in _FLATTERED)
+    if study.appraisal.protected:
+        yield "A protection against leaks was undone in training, so the model may be worse than it scored."
+
+
+def _validation_of(study: Study, name: str) -> str:
+    said, appraisal = [f"It was scored by {study.design}."], study.appraisal
+    if name != study.best:  # the appraisal is of the best model alone
+        return said[0]
+    ranking = study.cohort.outcome.ranking_metric
+    metric = study.cohort.outcome.metrics[ranking]
+    if appraisal.protected and not math.isnan(protected := appraisal.protected[ranking].value):
+        said.append(f"With the protections that were undone, the {metric.label} is {metric.show(protected)}.")
+    if dominant := appraisal.dominant:
+        without = metric.show(dominant.without[ranking].value)
+        said.append(f"Much of its skill comes from “{dominant.column}”, without which the {metric.label} is {without}.")
+    return " ".join(said)

@@ -4,15 +4,23 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from cancerdash.data import vocabulary
+from cancerdash.data.genes.names import gene_key
 from cancerdash.errors import InputError
 from cancerdash.words import quoted
 
 
 def matching(wanted: Sequence[str], given: Sequence[str]) -> dict[str, str]:
-    """For each wanted name that has one, the given name that is the same but for case, spacing and punctuation."""
+    """For each wanted name that has one, the given name that is the same but for case, spacing and punctuation.
+
+    A gene also matches another version of its id.
+    """
     exact = set(wanted) & set(given)
     found = {name: name for name in wanted if name in exact}
-    for key in (lambda name: "".join(name.casefold().split()), _letters):  # the stricter first: CD4+ is not CD4-
+    for key in (
+        gene_key,
+        lambda name: "".join(name.casefold().split()),
+        _letters,
+    ):  # the stricter first: CD4+ is not CD4-
         taken = set(found.values())
         offered, asked = defaultdict(list), defaultdict(list)
         for name in wanted:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 NOTICE = "Research and teaching software, not a medical device. It cannot diagnose or rule out a disease."
 MOST_REASONS = 10
+BLOCKS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,24 +107,44 @@ class Predictions(Sequence["Prediction"]):
         shared = [*model_cautions(self.model), *self.rows.warnings]
         return [shared + own for own in self.intake.cautions(self.rows)]
 
+    @cached_property
+    def subjects(self) -> Array:
+        """The answer that is spoken of and explained: of two the positive one, and of more the one called."""
+        return np.ones(len(self), int) if len(self.shares) == 2 else self.called
+
+    def reasons(self, row: int) -> Reasons | None:
+        """One row's reasons. In a long file they are worked out a block at a time, which is much faster."""
+        if row in self.refused:
+            return None
+        if row not in self._reasons:
+            block = range(row, min(row + 1 + len(self) // BLOCKS, len(self)))
+            rows = [each for each in block if each not in self.refused]
+            found = self.intake.reasons(self.rows.values[rows], self.subjects[rows], self.shares, len(self))
+            self._reasons.update(zip(rows, found, strict=True))
+        return self._reasons[row]
+
+    @cached_property
+    def _reasons(self) -> dict[int, Reasons | None]:
+        return {}
+
     def describe(self, explained: int = 0) -> dict[str, Any]:
         """What `cancerdash predict --json` prints, with reasons for the first rows."""
         return {
             "model": self.model.name,
             "prevalence": dict(zip(self.model.estimand.labels, self.shares.tolist(), strict=True)),
             "confidence": self.confidence,
-            "notes": list(self.rows.notes),
+            "notes": [*self.rows.warnings, *self.rows.notes],
             "notice": NOTICE,
             "predictions": [prediction.describe(prediction.row < explained) for prediction in self],
         }
 
     def to_frame(self) -> "DataFrame":
-        """A row for each row, under its id."""
+        """A row for each row, under its id, with the model and the prevalence that its answer comes from."""
         from pandas import DataFrame
 
         labels, rows = self.model.estimand.labels, range(len(self))
         refused = np.isin(rows, list(self.refused))
-        own = {
+        own: dict[str, Any] = {
             "row": np.arange(len(self)) + 1,
             "label": np.where(refused, "", np.array(labels, object)[self.called]),
             **{f"probability of {label}": self.probability[:, each] for each, label in enumerate(labels)},
@@ -134,6 +155,9 @@ class Predictions(Sequence["Prediction"]):
         }
         if not self.model.conformal_cutoffs.size:
             del own["uncertain"]
+        own["model"] = self.model.full_label
+        if self.model.estimand.takes_prevalence:
+            own["prevalence"] = self.shares[1]
         id_name = f"{self.rows.id_name} (given)" if self.rows.id_name in own else self.rows.id_name
         return DataFrame(({id_name: self.rows.ids} if self.rows.ids else {}) | own)
 
@@ -188,15 +212,11 @@ class Prediction:
 
     @property
     def subject(self) -> int:
-        """The answer that is spoken of and explained: of two the positive one, and of more the one called."""
-        return 1 if len(self.batch.shares) == 2 else int(self.batch.called[self.row])
+        return int(self.batch.subjects[self.row])
 
-    @cached_property
+    @property
     def reasons(self) -> Reasons | None:
-        batch = self.batch
-        if self.refused:
-            return None
-        return batch.intake.reasons(batch.rows.values[[self.row]], np.array([self.subject]), batch.shares)[0]
+        return self.batch.reasons(self.row)
 
     @property
     def image(self) -> Array | None:
@@ -237,5 +257,5 @@ def model_cautions(model: FittedModel) -> list[str]:
     return found
 
 
-def predict(model, rows: Rows, prevalence: float | None = None, confidence: float = 0.9) -> Predictions:  # noqa: ANN001, ANN201, RUF100  GOING
+def predict(model, rows: Rows, prevalence: float | None = None, confidence: float = 0.9) -> Predictions:  # type: ignore  # noqa: ANN001, ANN201, RUF100
     return Predictions.of(model.intake, rows, prevalence, confidence)

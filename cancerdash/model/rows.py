@@ -1,7 +1,7 @@
 """New patients or images, as a model reads them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel
 
@@ -36,6 +36,7 @@ class Rows:
     refused: Mapping[int, str] = field(default_factory=dict)  # why a row could not be read at all
     notes: Sequence[str] = ()  # on how the file was read
     warnings: Sequence[str] = ()  # on the file as a whole, which bear on every answer
+    unmatched: Sequence[str] = ()  # the model's columns that the file lacks, or codes otherwise
 
     def __len__(self) -> int:
         return len(self.values)
@@ -43,16 +44,14 @@ class Rows:
     def take(self, rows: Sequence[int] | Array) -> "Rows":
         """Some of the rows, each with what is known of it."""
         taken = list(enumerate(map(int, rows)))
-        return Rows(
-            self.values[rows],
-            [self.ids[row] for _, row in taken] if self.ids else (),
-            self.id_name,
-            {new: self.unread[row] for new, row in taken if row in self.unread},
-            {new: self.refused[row] for new, row in taken if row in self.refused},
-            self.notes,
-            self.warnings,
+        return replace(
+            self,
+            values=self.values[rows],
+            ids=[self.ids[row] for _, row in taken] if self.ids else (),
+            unread={new: self.unread[row] for new, row in taken if row in self.unread},
+            refused={new: self.refused[row] for new, row in taken if row in self.refused},
         )
 
 
-def rows_of(model, data):  # noqa: ANN001, ANN201, RUF100  GOING
+def rows_of(model, data):  # type: ignore  # noqa: ANN001, ANN201, RUF100
     return model.intake.read(data)

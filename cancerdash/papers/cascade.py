@@ -6,6 +6,7 @@ therefore dealt to one fold, and is only ever answered by stages trained on the 
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,15 +15,19 @@ from cancerdash.arrays import Array
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.read import read
 from cancerdash.data.roles import Layout, Roles
-from cancerdash.data.splits import Split, k_fold
+from cancerdash.data.splits import k_fold
+from cancerdash.errors import InputError
 from cancerdash.metrics.score import Score
+from cancerdash.model.intake.ranges import Ranges
+from cancerdash.model.profile import Profile
+from cancerdash.model.rows import Rows
 from cancerdash.outcomes.classes import Classes
 from cancerdash.outcomes.survival import TimeToEvent
 from cancerdash.study import engine
 from cancerdash.study.executor import Processes
-from cancerdash.study.fold import Fold
 from cancerdash.study.intervals import HeldOut, Resampling
 from cancerdash.study.recipe import Recipe
+from cancerdash.words import quoted
 
 DIAGNOSIS = Recipe(prepare="standardize", select=(), models="logistic")
 PROGNOSIS = Recipe(prepare="standardize", select=(), models="cox")
@@ -45,6 +50,7 @@ class StageScore(NamedTuple):
 class Answer(NamedTuple):
     malignant: float
     outlook: Array  # one prediction of the follow-up's outcome
+    cautions: list[str]
 
 
 class PaperModel(NamedTuple):
@@ -115,14 +121,29 @@ class Cascade:
         chance = 1 - predictions["survival"][..., list(self.outcome.horizons().values())]
         return (chance >= chance[..., -1:] / 2).argmax(axis=-1) + 1
 
+    @cached_property
+    def ranges(self) -> Ranges:
+        """What a biopsy's measurements can be, by the rules of any model's columns."""
+        cohort = self.biopsies
+        profile = Profile.of(cohort.values, cohort.columns, np.arange(len(cohort)), cohort.fingerprint)
+        return Ranges(profile, cohort.columns, np.zeros(len(cohort.columns), bool))
+
+    def refusal(self, measurements: Array) -> str:
+        """Why these (30,) measurements get no answer, or "". Neither set has a gap in them, so none may be missing."""
+        if missing := list(compress(self.biopsies.columns.names, np.isnan(measurements))):
+            return f"The cascade needs every measurement, and lacks {quoted(missing)}."
+        return self.ranges.refusals(Rows(measurements[None])).get(0, "")
+
     def answer(self, measurements: Array) -> Answer:
+        if refusal := self.refusal(measurements):
+            raise InputError(refusal)
         fold, row = STRANGER, measurements[None]
         for cohort, folds in zip((self.biopsies, self.followed), self.folds, strict=True):
             if (twin := _row_among(row, cohort.values)[0]) != STRANGER:
                 fold = folds[twin]
         malignant = _predicted(self.biopsies, DIAGNOSIS, self.folds[0] != fold, row)["probability"][0, 1]
         outlook = _predicted(self.followed, PROGNOSIS, self.folds[1] != fold, row)[0]
-        return Answer(float(malignant), outlook)
+        return Answer(float(malignant), outlook, self.ranges.cautions(Rows(row))[0])
 
     @cached_property
     def malignant(self) -> Array:
@@ -144,7 +165,7 @@ class Cascade:
     def _paper_model(self, name: str, model: Any) -> PaperModel:
         """The last visit is taken as an outcome: one classifier for recurrence, and one for the year in each branch."""
         values, recurred = self.followed.values, self.outcome.y["event"]
-        years = np.ceil(self.outcome.y["time"] / self.outcome.per_year).clip(1).astype(int)
+        years = np.ceil(self.outcome.y["time"] / self.outcome.timescale.axis_unit).clip(1).astype(int)
         called, recurs, year = np.zeros(len(values), int), [], []
         for fold in range(FOLDS):
             train, cases = self.folds[1] != fold, self._malignant_of(fold)
@@ -168,9 +189,8 @@ def _row_among(rows: Array, others: Array) -> Array:
 
 def _predicted(cohort: Cohort, recipe: Recipe, training: Array, values: Array) -> Array:
     """Predictions for `values` from the recipe's model, fitted to the rows in the mask `training`."""
-    plan, _, _ = engine.plan_for(cohort, recipe, {})
-    fold = Fold(plan, Split(np.flatnonzero(training), np.arange(0)), 1, {})
-    return fold.outcome.predict(fold.fitted(next(iter(plan.contenders))), values)
+    rows = np.flatnonzero(training)
+    return cohort.outcome.take(rows).predict(engine.fit_on(cohort, recipe, rows), values)
 
 
 def _classifiers() -> list[Any]:

@@ -66,6 +66,7 @@ def _manifest(model: Model) -> dict[str, Any]:
         "versions": {"python": platform.python_version(), **versions},
         "name": model.name,
         "title": model.title,
+        "validation": model.validation,
         "recipe": model.recipe.model_dump(),
         "shape": model.shape,
         "columns": model.columns.names,
@@ -159,4 +160,5 @@ def _model(manifest: dict[str, Any], recipe: Recipe, fitted: dict[str, Any]) -> 
         fitted["conformal_cutoffs"],
         tuple(manifest["cautions"]),
         title=str(manifest.get("title", "")),
+        validation=str(manifest.get("validation", "")),
     )

@@ -46,6 +46,7 @@ def test_the_same_patient_gets_the_same_reasons_and_the_global_generator_is_left
     cohort = cohorts.table(columns=25)
     model = Model.of(cancerdash.run(cohort, Recipe(models="svm", folds=2), workers=1))
     before = np.random.get_state()[1].copy()  # noqa: NPY002
-    first, second = (model.explainer.reasons(cohort.values[0], 1, model.estimand.shares) for _ in range(2))
+    patient = dict(zip(cohort.columns.names, cohort.values[0].tolist(), strict=True))
+    first, second = (model.predict(patient)[0].reasons for _ in range(2))
     assert first == second
     assert np.array_equal(np.random.get_state()[1], before)  # noqa: NPY002

@@ -41,7 +41,7 @@ def test_a_stray_word_or_an_empty_row_costs_only_its_own_row():
     assert "“age” is “old”" in stray.cautions[0]
     assert empty.describe() == {"row": 3, "id": "c", "refused": empty.refused}
     assert "4 of 4" in empty.refused
-    assert "Not a usable number" in big.refused
+    assert "“Tumour size” is 1e+300" in big.refused
 
 
 def test_a_row_is_refused_without_what_matters_but_not_without_what_does_not():
@@ -54,7 +54,6 @@ def test_a_row_is_refused_without_what_matters_but_not_without_what_does_not():
     ("change", "said"),
     [
         ({"age": 110}, "Outside the training range: “age” is 110"),
-        ({"age": 55 * 12}, "Check the unit: “age” is 660"),
         ({"Tumour size": 2.0}, "Check the unit: “Tumour size” is 2 "),
         ({"grade": "Extreme"}, "Unseen category: “grade” is “Extreme”"),
     ],

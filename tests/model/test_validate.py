@@ -44,7 +44,7 @@ def test_classes_match_by_text_or_by_which_is_the_disease():
     with pytest.raises(InputError, match="the model's classes are"):
         cancerdash.validate(model(), unclear)
     assert cancerdash.validate(model(), unclear, positive="type P").scores == expected
-    with pytest.raises(InputError, match="--target"):
+    with pytest.raises(InputError, match="which holds the true class"):
         cancerdash.validate(model(), new.drop(columns="diagnosis"))
     with pytest.raises(InputError, match="Every row is"):
         cancerdash.validate(model(), new[new.diagnosis == "benign"])

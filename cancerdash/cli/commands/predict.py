@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cancerdash.cli import options, output
+from cancerdash.cli.recoding import add_recoding, recoding_from
 from cancerdash.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ def arguments(parser: ArgumentParser) -> None:
         "--reasons", type=int, metavar="N", help=f"explain the first N rows (default: all, if there are at most {FEW})"
     )
     parser.add_argument("--out", type=Path, metavar="FILE", help="a .csv or .xlsx of all rows, or an .html of one")
+    add_recoding(parser)
     options.add_json(parser)
 
 
@@ -30,11 +32,17 @@ def run(args: Namespace) -> None:
     from cancerdash.api import load_model, save_predictions
 
     if args.out and args.out.resolve() in [Path(each).resolve() for each in args.data]:
-        raise InputError(f"“{args.out}” is the data itself. Choose another name for --out.")
+        raise InputError(f"“{args.out}” is the data itself. Choose another name.", option="out")
     predictions = load_model(args.model).predict(
-        *args.data, prevalence=args.prevalence, confidence=args.confidence, layout=options.layout_from(args)
+        *args.data,
+        prevalence=args.prevalence,
+        confidence=args.confidence,
+        layout=options.layout_from(args),
+        recoding=recoding_from(args),
     )
-    explained = FEW * (len(predictions) <= FEW) if args.reasons is None else args.reasons
+    explained = args.reasons
+    if explained is None:
+        explained = FEW if len(predictions) <= FEW else 0
     if args.out:
         save_predictions(predictions, args.out)
     if args.json:
@@ -48,7 +56,7 @@ def _print(predictions: "Predictions", explained: int) -> None:
     from cancerdash.report.text import answer
 
     output.print_paragraph(answer.about_model(predictions.model))
-    for note in predictions.rows.notes:
+    for note in (*predictions.rows.warnings, *predictions.rows.notes):
         output.print_paragraph(note, "- ")
     for prediction in predictions[:MOST_PRINTED]:
         print()
@@ -71,4 +79,5 @@ def _print_one(prediction: "Prediction", explained: bool) -> None:
         effects = (f"{answer.reason_name(r)} ({answer.points(r.effect)})" for r in reasons.leading(REASONS_PRINTED))
         output.print_paragraph(f"Reasons, in points of probability: {'; '.join(effects)}.", "- ")
     for caution in prediction.cautions:
-        output.print_paragraph(caution, "- ")
+        if caution not in prediction.batch.rows.warnings:  # those stand once, at the top
+            output.print_paragraph(caution, "- ")

@@ -69,13 +69,21 @@ class Intake(ABC):
         size = max(1, CELLS_AT_ONCE // max(1, int(np.prod(self.model.shape))))
         return np.concatenate([self._predict_batch(values[at : at + size]) for at in range(0, len(values), size)])
 
-    def reasons(self, values: Array, answers: Array, shares: Array) -> Sequence[Reasons | None]:
-        """For each row, what moves the probability of its answer, where the answers are as common as `shares`."""
+    def reasons(self, values: Array, answers: Array, shares: Array, among: int) -> Sequence[Reasons | None]:
+        """For each row, what moves the probability of its answer, where the answers are as common as `shares`.
+
+        The rows are some of `among` that are to be explained.
+        """
         return [None] * len(values)
 
     def cohort_effects(self, values: Array) -> list[Effects]:
         """For each answer, the SHAP values of a sample of the training rows. Empty where there are no columns."""
         return []
+
+    @property
+    def leading_columns(self) -> Array:
+        """The positions among `model.needs` of the columns that matter most, the weightiest first."""
+        return np.arange(0)
 
     def leading_values(self, row: Array, most: int) -> dict[str, str]:
         """The row's values as text, for the columns that matter most, in the columns' own order."""

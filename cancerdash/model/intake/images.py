@@ -45,11 +45,9 @@ class ImageIntake(Intake):
     def read_external(self, data: Sequence[Data], roles: Roles, layout: Layout, recoding: Recoding) -> ExternalCohort:
         rows = self.read(data)
         cohort, _ = read(data, roles.changed(positive=None), layout)
-        outcome, notes = in_classes_of(self.model.outcome, cohort.outcome)
         position = {name: row for row, name in enumerate(rows.ids)}
-        return ExternalCohort(
-            cohort.name, rows.take([position[name] for name in cohort.ids]), outcome, cohort.groups, notes
-        )
+        rows = rows.take([position[name] for name in cohort.ids])
+        return ExternalCohort(cohort.name, rows, in_classes_of(self.model, cohort.outcome), cohort.groups)
 
     def as_rows(self, values: Array) -> Rows:
         return Rows(values)

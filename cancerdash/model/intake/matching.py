@@ -1,7 +1,8 @@
 """New patients, matched to the columns and categories that a model was trained on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,23 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
 from cancerdash.data.cells import Cells, spelled
-from cancerdash.data.checks.tables import LARGEST
 from cancerdash.data.columns import Columns
+from cancerdash.data.formats.column_types import typed
 from cancerdash.data.infer.identifiers import identifiers
 from cancerdash.data.read import Data, table_of
 from cancerdash.data.roles import Layout
-from cancerdash.data.table import Table, level_key, typed
+from cancerdash.data.table import Table, level_key
 from cancerdash.errors import InputError
-from cancerdash.model.names import matching
-from cancerdash.model.rows import NO_FEATURES, Rows
-from cancerdash.words import count, quoted
+from cancerdash.model.intake.recoding import columns_for, recoded
+from cancerdash.model.rows import Recoding, Rows
 
 
 def table_for(needs: Columns, data: Sequence[Data], layout: Layout) -> Table:
     """One or two samples do not show the reader that genes are in rows, but the model's names do."""
+    if isinstance(data[0], Table):
+        return data[0]
+    if isinstance(data[0], Mapping) or getattr(data[0], "ndim", 0) == 1:  # or a pandas Series
+        return _one_patient(data[0])
     table = table_of(data, layout)
     down_the_side = table.columns.levels.get(table.columns.names[0], ())
     if not layout.genes_in and len(needs.position.keys() & down_the_side) > len(needs) / 2:
@@ -30,47 +34,35 @@ def table_for(needs: Columns, data: Sequence[Data], layout: Layout) -> Table:
     return table
 
 
-def matched(needs: Columns, table: Table) -> Rows:
-    """The table's rows under the needed columns. One that the table lacks is all gaps."""
-    if not len(needs):
-        raise InputError(NO_FEATURES)
-    found = matching(needs.names, table.columns.names)
-    absent = [name for name in needs.names if name not in found]
-    if not found:
-        raise InputError(
-            f"“{table.name}” has none of the columns that the model needs, which are {quoted(absent)}. "
-            f"It has {quoted(table.columns.names)}. Check its header, or choose another model."
-        )
-    values = np.full((len(table), len(needs)), np.nan)
-    numeric = [name for name, given in found.items() if name not in needs.levels and given not in table.columns.levels]
+def matched(columns: Columns, table: Table, recoding: Recoding) -> Rows:
+    """The table's rows under these columns of a model. One that the table lacks is all gaps, and is `unmatched`."""
+    found = columns_for(columns.names, table, recoding)
+    worded = {*columns.levels, *recoding.values}
+    numeric = [name for name, given in found.items() if name not in worded and given not in table.columns.levels]
+    values = np.full((len(table), len(columns)), np.nan)
     given_at = [table.columns.position[found[name]] for name in numeric]
-    values[:, [needs.position[name] for name in numeric]] = table.values[:, given_at]
+    values[:, [columns.position[name] for name in numeric]] = table.values[:, given_at]
     unread: dict[int, dict[str, str]] = defaultdict(dict)
-    for name in sorted(found.keys() - numeric, key=needs.position.__getitem__):
+    for name in sorted(found.keys() - numeric, key=columns.position.__getitem__):
         codes, texts = table.categories(found[name])
-        read = _levels(table, found[name], texts, needs.levels[name]) if name in needs.levels else _numbers(texts)
-        values[:, needs.position[name]] = column = np.r_[read, np.nan][codes]
+        texts = recoded(texts, recoding.values.get(name, {}))
+        read = _levels(table, found[name], texts, columns.levels[name]) if name in columns.levels else _numbers(texts)
+        values[:, columns.position[name]] = column = np.r_[read, np.nan][codes]
         for row in np.flatnonzero(np.isnan(column) & (codes >= 0)).tolist():
-            unread[row][name] = texts[codes[row]]
-    for row, position in np.argwhere(np.abs(values) > LARGEST).tolist():
-        unread[row][needs.names[position]], values[row, position] = spelled(values[row, position]), np.nan
+            if texts[codes[row]]:
+                unread[row][name] = texts[codes[row]]
+    for name, given in found.items():
+        for row, text in table.unread.get(given, {}).items():
+            unread[row][name] = text
+    for name in recoding.factors.keys() & found:
+        values[:, columns.position[name]] *= recoding.factors[name]
 
     measured = {found[name] for name in numeric}
-    notes = [
-        finding.message
-        for finding in table.findings
-        if finding.kind == "layout" or measured.intersection(finding.columns)
-    ]
-    if len(table) > 1 and unread:
-        columns = Counter(name for each in unread.values() for name in each)
-        notes.append(
-            f"{count(len(unread), 'row')} had a category unseen in training, or no usable number, in "
-            f"{quoted(name for name, _ in columns.most_common())}. Such a value counts as missing."
-        )
-    if absent:
-        notes.append(f"The data lacks {count(len(absent), 'column')} that the model needs: {quoted(absent)}.")
+    notes = [each.message for each in table.findings if each.kind == "layout" or measured.intersection(each.columns)]
     id_name = _id_column(table, set(found.values()))
-    return Rows(values, table.texts(id_name) if id_name else (), id_name or "id", dict(unread), notes=notes)
+    absent = [name for name in columns.names if name not in found]
+    ids = table.texts(id_name) if id_name else ()
+    return Rows(values, ids, id_name or "id", dict(unread), notes=notes, unmatched=absent)
 
 
 def _levels(table: Table, name: str, texts: list[str], levels: tuple[str, ...]) -> Array:
@@ -102,7 +94,7 @@ def _id_column(table: Table, features: set[str]) -> str:
     return max(ids, key=lambda name: len(table.categories(name)[1]), default="")
 
 
-def one_patient(given: Any) -> Table:
+def _one_patient(given: Any) -> Table:
     values = dict(given)
     texts = [
         "" if value is None else spelled(value) if isinstance(value, float) else str(value) for value in values.values()
@@ -110,4 +102,4 @@ def one_patient(given: Any) -> Table:
     if not texts:
         raise InputError("The patient has no values. Give them by the names of the model's columns.")
     table = typed([str(name) for name in values], Cells.of([texts]))
-    return Table("the patient", table.values, table.columns, findings=table.findings)
+    return replace(table, name="the patient")

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from cancerdash.model.explain import Effects, Reason
-from cancerdash.report.charts.style import ACCENT, GREY, colour, figure, named_axis, text
+from cancerdash.report.charts.style import ACCENT, GREY, Chart, colour, figure, named_axis, text
 from cancerdash.report.text.answer import points, reason_name
 
 ROW_HEIGHT, MOST_SHOWN = 28, 15
@@ -31,7 +31,7 @@ def one_patient(reasons: Sequence[Reason]) -> go.Figure:
     return _by_name([bars], [reason_name(reason) for reason in reasons], xaxis=xaxis)
 
 
-def summary(effects: Effects) -> go.Figure:
+def beeswarm(effects: Effects) -> Chart:
     """A dot for each row and column, coloured by where its value ranks in the column."""
     shown, rng = effects.names[:MOST_SHOWN], np.random.default_rng(0)
     traces = []
@@ -60,10 +60,15 @@ def summary(effects: Effects) -> go.Figure:
         "outlinewidth": 0,
     }
     scale = {"colorscale": [colour(0), colour(1)], "cmin": 0, "cmax": 1, "colorbar": bar}
-    return _by_name(traces, shown, coloraxis=scale, xaxis={"zeroline": True, "zerolinecolor": GREY})
+    drawn = _by_name(traces, shown, coloraxis=scale, xaxis={"zeroline": True, "zerolinecolor": GREY})
+    note = (
+        f"SHAP values of the final model, with a dot for each of {len(effects.values)} rows drawn at random. "
+        "Categories and gaps are grey. They show what the model uses, not what causes the outcome."
+    )
+    return Chart(drawn, f"What moves the probability of “{effects.label}”", note)
 
 
-def dependence(effects: Effects, name: str) -> go.Figure:
+def dependence_plot(effects: Effects, name: str) -> Chart:
     place, levels = effects.names.index(name), effects.levels.get(name)
     values = effects.values[:, place]
     dots = go.Scatter(
@@ -73,7 +78,8 @@ def dependence(effects: Effects, name: str) -> go.Figure:
         marker={"color": ACCENT, "size": 7, "opacity": 0.8},
         hovertemplate="%{y:+.1f} points<extra></extra>",
     )
-    return figure([dots], name, EFFECT, xaxis=named_axis(levels, zeroline=False) if levels else {})
+    drawn = figure([dots], name, EFFECT, xaxis=named_axis(levels, zeroline=False) if levels else {})
+    return Chart(drawn, "How one column's value moves it", "Dots at one value differ by the rows' other values.")
 
 
 def _by_name(traces: Sequence[go.Bar | go.Scatter], names: Sequence[str], **layout: object) -> go.Figure:
@@ -81,8 +87,13 @@ def _by_name(traces: Sequence[go.Bar | go.Scatter], names: Sequence[str], **layo
     return figure(traces, EFFECT, "", 90 + ROW_HEIGHT * len(names), yaxis=yaxis, showlegend=False, **layout)
 
 
-def how_to_read(effects: Effects) -> str:
-    return (
-        f"SHAP values of the final model, with a dot for each of {len(effects.values)} rows drawn at random. "
-        "Categories and gaps are grey. They show what the model uses, not what causes the outcome."
-    )
+def summary(effects: Effects) -> go.Figure:  # GOING
+    return beeswarm(effects).figure
+
+
+def dependence(effects: Effects, name: str) -> go.Figure:  # GOING
+    return dependence_plot(effects, name).figure
+
+
+def how_to_read(effects: Effects) -> str:  # GOING
+    return beeswarm(effects).note

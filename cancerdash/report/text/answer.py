@@ -1,26 +1,55 @@
-"""A model, a prediction and a validation in words and rows."""
+"""A model and its predictions, in words and rows."""
 
 from cancerdash.metrics.score import Score
 from cancerdash.model.explain import ALL_OTHERS, Reason, Reasons
 from cancerdash.model.fitted import FittedModel
 from cancerdash.model.predict import Prediction
-from cancerdash.report.text.tables import Rows
+from cancerdash.report.text.tables import Rows, TitledTable
 from cancerdash.words import count
 
 ASSOCIATION = "These are associations in the training data. They do not show causes, or what a treatment would change."
-
-
 GRAD_CAM = "Grad-CAM: warm regions weighed most for the class called. It is coarse, and is no outline of a lesion."
+REFUSALS = (
+    "The model refuses a row with a value that cannot be: one that is negative where none was, is not among a coded "
+    "column's values, or lies far beyond the training range. It also refuses a row that lacks most of what it needs, "
+    "unless training had such gaps too, a lone sample whose genes are on another scale, and an image that is unlike "
+    "the training images. Other gaps and unusual values get an answer with a caution."
+)
+# The calculator fills in the same sentences.
+SENTENCES = {
+    "answer": "Of 100 {subjects} like this one, {share} {befalls}.",
+    "training_rate": "In the training cohort it was {share} of 100.",
+    "your_rate": "This is for your prevalence of {percent}%.",
+    "uncertain": "Uncertain: the held-out results do not support one class at {confidence} confidence.",
+    "supported": "The held-out results support “{label}” at {confidence} confidence.",
+}
 
 
 def about_model(model: FittedModel) -> str:
     outcome = model.outcome
     metric = outcome.metrics[outcome.ranking_metric]
-    rows = count(len(outcome.y), model.input.noun)
     return (
-        f"{model.label}, trained on {rows} to predict {outcome.subject}. Held-out {metric.label} "
-        f"{metric.show_score(model.scores[outcome.ranking_metric])}, where guessing gives 0.5."
+        f"{model.full_label}, trained on {count(len(outcome.y), model.input.noun)} to predict {outcome.subject}. "
+        f"Held-out {metric.label} {metric.show_score(model.scores[outcome.ranking_metric])}, where guessing gives 0.5. "
+        f"{model.validation}"
+    ).strip()
+
+
+def held_out_scores(model: FittedModel) -> TitledTable:
+    outcome, baseline = model.outcome, model.outcome.baseline()
+    rows = [
+        {
+            "Metric": outcome.metrics[name].label,
+            "Held out": outcome.metrics[name].show_score(model.scores[name]),
+            "Guessing": outcome.metrics[name].show(baseline[name]),
+        }
+        for name in outcome.headline
+    ]
+    note = (
+        "Brackets hold 95% intervals. The scores are of rows of the study's own data that the model was not fitted "
+        "to. It may do worse elsewhere."
     )
+    return TitledTable(rows, "Held-out scores", note)
 
 
 def of_100(share: float) -> str:
@@ -34,25 +63,21 @@ def percent(share: float) -> str:
 
 def in_words(prediction: Prediction) -> str:
     batch, answer = prediction.batch, prediction.subject
-    whom = batch.model.input.subjects
-    share = of_100(batch.probability[prediction.row, answer])
-    return f"Of 100 {whom} like this one, {share} {batch.model.estimand.befalls(answer)}."
+    share, befalls = of_100(batch.probability[prediction.row, answer]), batch.model.estimand.befalls(answer)
+    return SENTENCES["answer"].format(subjects=batch.model.input.subjects, share=share, befalls=befalls)
 
 
 def in_context(prediction: Prediction) -> str:
-    """How common the answer is anyway, and whether the held-out results support calling it."""
+    """How common the answer is anyway, whether the held-out results support calling it, and which model gave it."""
     batch, answer = prediction.batch, prediction.subject
-    trained = batch.model.estimand.shares[answer]
-    context = f"In the training cohort it was {of_100(trained)} of 100."
-    if batch.shares[answer] != trained:
-        context += f" The answer is adjusted to your prevalence of {batch.shares[answer] * 100:g}%."
-    if not batch.model.conformal_cutoffs.size:
-        return context
-    if prediction.uncertain:
-        return (
-            f"Uncertain: the held-out results do not support one class at {batch.confidence:.0%} confidence. {context}"
-        )
-    return f"{context} The held-out results support “{prediction.label}” at {batch.confidence:.0%} confidence."
+    if batch.shares[answer] == batch.model.estimand.shares[answer]:
+        said = [SENTENCES["training_rate"].format(share=of_100(batch.shares[answer]))]
+    else:
+        said = [SENTENCES["your_rate"].format(percent=f"{batch.shares[answer] * 100:g}")]
+    if batch.model.conformal_cutoffs.size:
+        support = SENTENCES["uncertain" if prediction.uncertain else "supported"]
+        said.append(support.format(label=prediction.label, confidence=f"{batch.confidence:.0%}"))
+    return " ".join([*said, f"Model: {batch.model.full_label}."])
 
 
 def points(effect: float) -> str:
@@ -71,36 +96,29 @@ def signed(score: Score, scale: float = 1, digits: int = 3) -> str:
 
 
 def by_answer(prediction: Prediction) -> Rows:
-    """Every class's probability or, for an event, its chance by each year."""
-    years = {name: each for name, each in prediction.batch.details.items() if name.startswith("by_year_")}
-    if years:
+    """Every class's probability or, for an event, its chance by each year or time."""
+    batch = prediction.batch
+    if times := {name: each for name, each in batch.details.items() if name.startswith("by_")}:
         return [
-            {"By year": name.split("_")[-1], "Chance": percent(each[prediction.row])} for name, each in years.items()
+            {f"By {name.split('_')[1]}": name.split("_")[2], "Chance": percent(each[prediction.row])}
+            for name, each in times.items()
         ]
-    shares = zip(prediction.probabilities.items(), prediction.batch.model.estimand.shares, strict=True)
-    ranked = sorted(shares, key=lambda each: -each[0][1])
-    return [{"Class": label, "Probability": percent(p), "In training": percent(share)} for (label, p), share in ranked]
+    ranked = sorted(zip(prediction.probabilities.items(), batch.shares, strict=True), key=lambda each: -each[0][1])
+    return [{"Class": label, "Probability": percent(p), "Prevalence": percent(share)} for (label, p), share in ranked]
 
 
 def about_reasons(reasons: Reasons) -> str:
-    spread_thin = reasons.each[0].column == ALL_OTHERS and abs(reasons.each[0].effect) > 10 * abs(
-        reasons.each[1].effect
-    )
-    thin = " The model spreads its weight over many columns, so none counts for much alone." * spread_thin
-    return (
-        f"SHAP values. Typical patients of the training cohort get {percent(reasons.base)} for “{reasons.label}”, "
-        f"and each value moves that up or down.{thin} {ASSOCIATION}"
-    )
+    said = [
+        f"SHAP values: how far each value moves the probability of “{reasons.label}”, against the values of typical "
+        "training patients."
+    ]
+    first, *others = reasons.each
+    if first.column == ALL_OTHERS and abs(first.effect) > 10 * abs(others[0].effect):
+        said.append("The model spreads its weight over many columns, so none counts for much alone.")
+    return " ".join([*said, ASSOCIATION])
 
 
-def picture(prediction: Prediction) -> str:
-    """The image as the model got it, under its Grad-CAM where there is one, as an address that holds it.
+def picture(prediction: Prediction) -> str:  # GOING
+    from cancerdash.report.charts.images import explained_picture
 
-    A row of a table has none.
-    """
-    from cancerdash.report.charts.images import inline, overlay, png
-
-    image, heat = prediction.image, prediction.heat
-    if image is None:
-        return ""
-    return inline(png(image) if heat is None else overlay(image, heat))
+    return explained_picture(prediction)

@@ -5,6 +5,7 @@ from cancerdash.report.text.answer import signed
 from cancerdash.report.text.tables import Rows
 from cancerdash.words import count
 
+MOST_FAILURES = 3  # in the headline
 CALIBRATION = (
     "A slope of 1 and an intercept of 0 are perfect. A slope below 1 means that the probabilities are too extreme; "
     "an intercept above 0, that they are too low."
@@ -12,26 +13,39 @@ CALIBRATION = (
 
 
 def about_validation(validation: ExternalValidation) -> str:
-    outcome = validation.outcome
-    name = outcome.ranking_metric
-    metric, rows = outcome.metrics[name], count(len(validation.scored), "row")
-    return (
-        f"On {rows} of “{validation.external.name}”, the {metric.label} is {metric.show_score(validation.scores[name])}"
-        f", against {metric.show(validation.model.scores[name].value)} in development and 0.5 for guessing."
+    """The headline. A good ranking never stands alone where the calls or the probabilities have failed."""
+    name = validation.outcome.ranking_metric
+    metric, external = validation.outcome.metrics[name], validation.external
+    whom = f"{count(len(external.rows), validation.model.input.noun)} of “{external.name}”"
+    if validation.refused:
+        whom = f"the {len(validation.scored):,} of {whom} that the model did not refuse"
+    development = validation.development.get(name)
+    against = f"{metric.show(development.value)} in development and 0.5" if development else "0.5"
+    headline = (
+        f"On {whom}, the {metric.label} is {metric.show_score(validation.scores[name])}, "
+        f"against {against} for guessing."
     )
+    return " ".join([headline, *validation.failures[:MOST_FAILURES]])
+
+
+def about_scores(validation: ExternalValidation) -> str:
+    """A line on how to read `validation_scores`."""
+    said = "Brackets hold 95% intervals."
+    if horizon := validation.external.truth.horizon:
+        said += f" Scores that depend on time are up to {horizon} in every column."
+    return said
 
 
 def validation_scores(validation: ExternalValidation) -> Rows:
-    outcome, baseline = validation.outcome, validation.outcome.baseline()
-    return [
-        {
-            "Metric": metric.label,
-            "This cohort": metric.show_score(validation.scores[name]),
-            "In development": metric.show_score(validation.model.scores[name]),
-            "Baseline": metric.show(baseline[name]) if name in baseline else "",
-        }
-        for name, metric in {name: outcome.metrics[name] for name in (*outcome.headline, *outcome.metrics)}.items()
-    ]
+    outcome, development, baseline = validation.outcome, validation.development, validation.outcome.baseline()
+    rows = []
+    for name in dict.fromkeys((*outcome.headline, *outcome.metrics)):
+        metric = outcome.metrics[name]
+        row = {"Metric": metric.label, "This cohort": metric.show_score(validation.scores[name])}
+        if development:
+            row["In development"] = metric.show_score(development[name]) if name in development else "–"
+        rows.append(row | {"Baseline": metric.show(baseline[name]) if name in baseline else ""})
+    return rows
 
 
 def calibration(validation: ExternalValidation) -> Rows:
@@ -48,9 +62,9 @@ def calibration(validation: ExternalValidation) -> Rows:
 def subgroups(validation: ExternalValidation, column: str) -> Rows:
     shown = {name: validation.outcome.metrics[name] for name in validation.outcome.headline}
     return [
-        {"Subgroup": each.label, "Rows": f"{each.rows:,}"}
+        {"Subgroup": label, "Rows": f"{each.rows:,}"}
         | {m.label: m.show_score(each.scores[name]) if each.scores else "–" for name, m in shown.items()}
-        for each in validation.subgroups(column)
+        for label, each in validation.subgroups(column).items()
     ]
 
 

@@ -1,5 +1,8 @@
 """The recurrence paper's three questions, asked of one biopsy."""
 
+from dataclasses import dataclass, field
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -8,9 +11,22 @@ from cancerdash.model.predict import NOTICE
 from cancerdash.papers.cascade import HORIZON, STRANGER, Answer, Cascade, StageScore
 from cancerdash.report.charts.survival import cascade as charts
 from cancerdash.report.charts.survival import patient
-from cancerdash.ui.widgets import elements
+from cancerdash.ui import draft
+from cancerdash.ui.widgets import elements, fields
 
 MALIGNANT_THRESHOLD = 0.5  # the later stages were trained on cancers only
+
+
+@dataclass
+class Biopsy:
+    """The WDBC case that a visitor starts from, counted from 1, and the measurements that they have changed."""
+
+    case: int = 1
+    changed: dict[str, float] = field(default_factory=dict)
+
+    def start_from(self, case: int) -> None:
+        self.case = case
+        self.changed.clear()
 
 
 @st.cache_resource(scope="session", show_spinner=False)
@@ -21,13 +37,25 @@ def _cascade() -> Cascade:
 def cascade() -> None:
     chain = _cascade()
     st.markdown(
-        "Three questions from one biopsy's 30 cell measurements, after Gupta's paper. The first is learned from WDBC "
+        "**This tab uses the two bundled samples, WDBC and WPBC, and never the data that you opened.** It asks three "
+        "questions of one biopsy's 30 cell measurements, after Gupta's paper. The first is learned from WDBC "
         f"and the others from WPBC. {(chain.twins != STRANGER).sum()} of WPBC's {len(chain.followed)} patients have "
         "the same measurements in WDBC, so whoever is in either set is answered only by stages trained without her."
     )
     measurements = _measurements(chain)
+    if refusal := chain.refusal(measurements):
+        st.warning(f"**No prediction.** {elements.plain(refusal)}", icon=":material/block:")
+    else:
+        _three_stages(chain, measurements)
+    with st.spinner("Training the paper's classifiers…"):
+        _as_in_the_paper(chain)
+
+
+def _three_stages(chain: Cascade, measurements: Array) -> None:
     with st.spinner("Training the stages…"):
         answer, stages = chain.answer(measurements), chain.stages
+    if answer.cautions:
+        st.warning("\n\n".join(map(elements.plain, answer.cautions)), icon=":material/warning:")
     for place, stage, said in zip(st.columns(3, border=True), stages, _answers(chain, answer), strict=True):
         with place:
             st.metric(stage.question, said[0])
@@ -38,20 +66,22 @@ def cascade() -> None:
         elements.chart(figure, "Her chance of recurrence in each year", NOTICE)
     else:
         st.caption(NOTICE)
-    with st.spinner("Training the paper's classifiers…"):
-        _as_in_the_paper(chain)
 
 
 def _measurements(chain: Cascade) -> Array:
+    biopsy, names = draft.part(Biopsy), chain.biopsies.columns.names
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        case = st.number_input("Start from WDBC case", 1, len(chain.biopsies), width=200)
-        with st.popover("Change her measurements", icon=":material/edit:"):
-            given = {"Measurement": chain.biopsies.columns.names, "Value": chain.biopsies.values[case - 1]}
-            config = {"Value": st.column_config.NumberColumn(min_value=0, required=True, format="%g")}
-            edited = st.data_editor(
-                given, disabled=["Measurement"], column_config=config, key=f"cells {case}", width=360
+        limits = {"min_value": 1, "max_value": len(chain.biopsies), "width": 200}
+        fields.bound(st.number_input, "Start from WDBC case", biopsy.case, biopsy.start_from, **limits)
+        popover = st.popover("Change her measurements", icon=":material/edit:")
+    values = dict(zip(names, chain.biopsies.values[biopsy.case - 1].tolist(), strict=True)) | biopsy.changed
+    with popover, st.container(horizontal=True, vertical_alignment="bottom", width=520):
+        for name, value in values.items():
+            apply = partial(biopsy.changed.__setitem__, name)
+            fields.bound(
+                st.number_input, elements.plain(name), value, apply, key=f"cascade {name}", format="%g", width=160
             )
-    return np.array(edited["Value"], float)
+    return np.array(list(values.values()), float)
 
 
 def _answers(chain: Cascade, answer: Answer) -> list[tuple[str, str]]:
