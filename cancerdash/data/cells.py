@@ -1,7 +1,7 @@
 """A rectangle of cells, each a number, a word or blank, before anything is known of headers or columns."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 from unicodedata import normalize
 
@@ -44,29 +44,26 @@ class Cells:
     @classmethod
     def of(cls, rows: Iterable[Sequence[str]]) -> "Cells":
         """Cells from rows of text. Short rows are filled with blanks."""
-        return cls.of_joined(JOINT.join(cell.replace(JOINT, "") for cell in row) for row in rows)
+        words: dict[str, int] = {}
+        joined = (JOINT.join(cell.replace(JOINT, "") for cell in row) for row in rows)
+        return cls.stacked(blocks_of_rows(joined, words), words)
 
     @classmethod
-    def of_joined(cls, rows: Iterable[str]) -> "Cells":
-        """From rows with `JOINT` between their cells, which spares Python a string for each cell."""
-        words: dict[str, int] = {}
-        blocks, height, width = [], 0, 0
-        for batch in _batches(rows):
-            split = pc.split_pattern(pa.array(batch, pa.large_string()), JOINT)
-            lengths = pc.list_value_length(split).to_numpy()
-            height, width = height + len(batch), max(width, int(lengths.max()))
+    def stacked(cls, blocks: Iterable["Cells"], words: dict[str, int]) -> "Cells":
+        """Blocks of rows, one below the other. Their kinds are positions in `words`, which grows as they are made."""
+        kept, height, width = [], 0, 0
+        for block in blocks:
+            height, width = height + block.shape[0], max(width, block.shape[1])
             check_size(height, width)
-            present = np.arange(lengths.max()) < lengths[:, None]
-            block = cls.blank(*present.shape)
-            block.numbers[present], block.kinds[present] = _parsed(split.flatten(), words)
-            blocks.append(block)
-        cells, top = cls.blank(height, width), 0
-        while blocks:
-            block = blocks.pop(0)
-            place = np.s_[top : top + block.shape[0], : block.shape[1]]
-            cells.numbers[place], cells.kinds[place] = block.numbers, block.kinds
-            top += block.shape[0]
-        return replace(cells, words=list(words))
+            kept.append(block)
+        cells, top = cls(np.empty((height, width)), np.empty((height, width), np.int32), list(words)), 0
+        while kept:  # each block is freed as it is copied
+            block = kept.pop(0)
+            rows, filled = slice(top, top + block.shape[0]), block.shape[1]
+            cells.numbers[rows, :filled], cells.kinds[rows, :filled] = block.numbers, block.kinds
+            cells.numbers[rows, filled:], cells.kinds[rows, filled:] = np.nan, BLANK
+            top = rows.stop
+        return cells
 
     @classmethod
     def blank(cls, height: int, width: int) -> "Cells":
@@ -105,6 +102,53 @@ def check_size(rows: int, columns: int) -> None:
         raise InputError(f"it has more than the limit of {MOST_CELLS:,} cells. Use fewer rows or columns.")
 
 
+def blocks_of_rows(rows: Iterable[str], words: dict[str, int]) -> Iterator[Cells]:
+    """From rows with `JOINT` between their cells, which spares Python a string for each cell."""
+    for batch in _batches(rows):
+        split = pc.split_pattern(pa.array(batch, pa.large_string()), JOINT)
+        lengths = pc.list_value_length(split).to_numpy()
+        present = np.arange(lengths.max()) < lengths[:, None]
+        block = Cells.blank(*present.shape)
+        block.numbers[present], block.kinds[present] = _parsed(split.flatten(), words)
+        yield block
+
+
+def block_of_columns(columns: Sequence[pa.StringArray], words: dict[str, int]) -> Cells:
+    """From equally long columns of text. Most of a long table is plain numbers, and only the rest is looked into."""
+    numbers = np.array([_plain_numbers(column) for column in columns])
+    kinds, others = np.full(numbers.shape, PLAIN, np.int32), np.isnan(numbers)
+    if others.any():
+        rest = [column.filter(pa.array(mask)) for column, mask in zip(columns, others, strict=True) if mask.any()]
+        numbers[others], kinds[others] = _parsed(pa.concat_arrays(rest), words)
+    return Cells(numbers.T, kinds.T, ())
+
+
+def _plain_numbers(texts: pa.StringArray) -> Array:
+    """The texts that are `PLAIN` at a glance at their bytes, as numbers. NaN for all that need a closer look."""
+    offsets = np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset).astype(np.intp)
+    starts, ends, numbers = offsets[:-1], offsets[1:], np.full(len(texts), np.nan)
+    if starts[0] == ends[-1]:
+        return numbers
+    data = np.frombuffer(texts.buffers()[2], np.uint8)
+
+    def is_digit(places: Array) -> Array:
+        return data.take(places, mode="clip") - ord("0") < 10  # bytes below "0" wrap round
+
+    starts = starts + (data.take(starts, mode="clip") == ord("-"))
+    lengths, zero_first = ends - starts, data.take(starts, mode="clip") == ord("0")
+    numeric = (lengths > 0) & is_digit(starts) & is_digit(ends - 1)
+    try:
+        candidates = texts if numeric.all() else texts.filter(pa.array(numeric))
+        candidates[:100].cast(pa.float64())  # dates and decimal commas show at once
+        numbers[numeric] = candidates.cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        return numbers
+    padded = zero_first & (lengths > 1) & is_digit(starts + 1)
+    maybe_thousands = ~zero_first & (lengths > 4) & (data.take(ends - 4, mode="clip") == ord("."))
+    numbers[padded | maybe_thousands | (np.abs(numbers) >= 1e15)] = np.nan
+    return numbers
+
+
 def _batches(rows: Iterable[str]) -> Iterator[list[str]]:
     batch, width = [], 1
     for row in rows:
@@ -128,12 +172,14 @@ def _parsed(texts: pa.Array, words: dict[str, int]) -> tuple[Array, Array]:
     unread = np.arange(len(rest))
     for kind, pattern, marks, decimal in SPELLINGS:
         matches = pc.match_substring_regex(rest, f"^[+-]?{pattern}$")
+        if not matches.true_count:
+            continue
         found, mask = rest.filter(matches), matches.to_numpy(zero_copy_only=False)
         found = pc.replace_substring_regex(found, marks, "") if marks else found
         found = pc.replace_substring(found, ",", ".") if decimal == "," else found
         numbers[unread[mask]], kinds[unread[mask]] = found.cast(pa.float64()).to_numpy(), kind
         rest, unread = rest.filter(pc.invert(matches)), unread[~mask]
-    tidied = (" ".join(word.split()) for word in rest.to_pylist())
+    tidied = map(" ".join, map(str.split, rest.to_numpy(zero_copy_only=False)))
     kinds[unread] = [words.setdefault(word, len(words)) if word else BLANK for word in tidied]
     numbers[np.isinf(numbers)] = np.nan
     positions = encoded.indices.to_numpy()

@@ -97,7 +97,7 @@ class Table:
 
 def level_key(text: str) -> str:
     """What two spellings of one category have in common."""
-    return text if vocabulary.names_a_file(text) else text.casefold().removesuffix(".")
+    return text if "." in text and vocabulary.names_a_file(text) else text.casefold().removesuffix(".")
 
 
 def typed(*arguments):  # type: ignore[no-untyped-def]  # noqa: ANN201, ANN002

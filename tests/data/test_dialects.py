@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cancerdash
+from cancerdash.data.formats.delimited import cells_of
 from cancerdash.data.read import table_of
 from cancerdash.data.source import Source
 from cancerdash.errors import InputError
@@ -201,3 +202,34 @@ def test_rows_of_empty_cells_can_be_put_back_in_their_places(body, first_column)
 
 def test_one_patients_negative_result_is_not_a_gap():
     assert table_of([Source("t.csv", b"age,er\n50,-\n")]).texts("er") == ["-"]
+
+
+SPELLINGS = [
+    "1",
+    "-2.5",
+    "007",
+    "1.234",
+    "1,5",
+    "1e3",
+    "1.2e3",
+    "0.123",
+    "NA",
+    "",
+    " 4",
+    "x",
+    "12345678901234567",
+    '"a;b"',
+]
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(st.lists(st.sampled_from(SPELLINGS), min_size=1, max_size=4), min_size=2, max_size=4), st.integers(0, 2)
+)
+def test_a_long_table_gives_the_cells_that_its_short_parts_give(columns, short_rows):
+    lines = [";".join(own[row % len(own)] for own in columns) + ";1" for row in range(600)]
+    lines[300 : 300 + short_rows] = ["9"] * short_rows
+    whole = cells_of(lines, ";")
+    parts = [cells_of(lines[start : start + 200], ";") for start in range(0, 600, 200)]
+    assert [whole[row].texts() for row in range(600)] == [part[row].texts() for part in parts for row in range(200)]
+    np.testing.assert_array_equal(whole.kinds.clip(max=0), np.vstack([part.kinds for part in parts]).clip(max=0))

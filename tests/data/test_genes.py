@@ -189,6 +189,6 @@ def test_clinical_columns_are_told_from_genes_and_left_alone():
     mutations = pd.DataFrame({f"g{gene}_mut": ["0", "R175H"] * 20 for gene in range(25)})
     table = read_frame(pd.concat([clinical, genes, mutations], axis=1))
     assert (table.columns.clinical, table.columns.counts) == (set(clinical), False)
-    for step in (Log(), LogCPM(share=0)):
+    for step in (Log(), LogCPM(min_count=0)):
         changed = step.fit(table.values, columns=table.columns).transform(table.values) != table.values
         assert changed.any(axis=0).tolist() == [name in GENES for name in table.columns.names]

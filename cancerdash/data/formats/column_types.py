@@ -44,8 +44,9 @@ def typed(names: Sequence[str], cells: Cells, layout: Layout | None = None, cate
     layout, names = layout or Layout(), distinct(names)
     values = np.array(cells.numbers, order="C")
     _settle_thousands(names, values, cells.kinds, layout.decimal)
-    says_something = np.array([not vocabulary.is_missing(word) for word in cells.words] + [False] * -UNSURE_COMMA)
-    worded = says_something[cells.kinds]
+    says_something = np.array([not vocabulary.is_missing(word) for word in cells.words], bool)
+    worded = cells.kinds >= 0
+    worded[worded] = says_something[cells.kinds[worded]]
     for column_name, codes in missing_codes(layout).items():
         for position in _positions(names, [column_name]):
             gaps = _among(cells, position, values[:, position], codes)
@@ -57,8 +58,8 @@ def typed(names: Sequence[str], cells: Cells, layout: Layout | None = None, cate
     for position in sorted({*np.flatnonzero(worded.any(axis=0)).tolist(), *categorical}):
         name, column, is_word = names[position], values[:, position], worded[:, position]
         kinds, which, times = np.unique(cells.kinds[is_word, position], return_inverse=True, return_counts=True)
-        words = [cells.words[kind] for kind in kinds]
-        if position in categorical or (position not in numeric and _are_ids(name, words, times)):
+        words = [cells.words[kind] for kind in kinds.tolist()]
+        if position in categorical or (position not in numeric and _are_labels(name, words, times, column)):
             levels[name] = _as_categories(column, is_word, words, which)
             continue
         plain_numbers = column[~np.isnan(column)]
@@ -120,14 +121,15 @@ def distinct(names: Iterable[str]) -> tuple[str, ...]:
 
 def _settle_thousands(names: Sequence[str], values: Array, kinds: Array, decimal: str | None) -> None:
     """Decide whether 1.234 and 1,234 are thousands: by the column's other numbers, else by the whole file's."""
-    commas, unsure_commas = (kinds == COMMA).sum(axis=0), (kinds == UNSURE_COMMA).any(axis=0)
-    if decimal != "," and not commas.any() and not unsure_commas.any():
+    if decimal != "," and COMMA not in kinds and UNSURE_COMMA not in kinds:
         # 1.234 alone is a decimal. Beside 987, in a file with no other fraction, it may as well be 1234.
-        mixed = (kinds == UNSURE_POINT).any(axis=0) & (kinds == PLAIN).any(axis=0)
         fractions = ((row[kind == PLAIN] % 1).any() for row, kind in zip(values, kinds, strict=True))
-        if not decimal and mixed.any() and not any(fractions):
-            raise _undecided(names, values, (kinds == UNSURE_POINT) & mixed, ".")
+        if not decimal and UNSURE_POINT in kinds and not any(fractions):
+            mixed = (kinds == UNSURE_POINT) & (kinds == PLAIN).any(axis=0)
+            if mixed.any():
+                raise _undecided(names, values, mixed, ".")
         return
+    commas, unsure_commas = (kinds == COMMA).sum(axis=0), (kinds == UNSURE_COMMA).any(axis=0)
     points = ((kinds == PLAIN) & (values % 1 > 0)).sum(axis=0)
     usual = {".": 1, ",": -1, None: np.sign(points.sum() - commas.sum())}[decimal]
     leaning = np.where(points == commas, usual, np.sign(points - commas))
@@ -146,7 +148,10 @@ def _undecided(names: Sequence[str], values: Array, unsure: Array, mark: str) ->
     )
 
 
-def _are_ids(name: str, words: list[str], times: Array) -> bool:
+def _are_labels(name: str, words: list[str], times: Array, column: Array) -> bool:
+    """Whether a column is plainly no measurement: ids, files, or only words that start with a letter."""
+    if np.isnan(column).all() and all(word[0].isalpha() for word in words):
+        return True
     # Digits are a word here when they are padded with zeros, or too long for a float.
     coded = all(word.isdecimal() for word in words) and (times.max() == 1 or max(map(len, words)) > 4)
     plain = vocabulary.plain(name)
@@ -193,14 +198,16 @@ def _as_categories(column: Array, is_word: Array, words: list[str], which: Array
     spelling_of = np.full(len(column), -1)
     spelling_of[is_word], spelling_of[is_number] = which, len(words) + number_of
     times = np.bincount(spelling_of + 1, minlength=len(spellings) + 1)[1:].tolist()
-    shown: dict[str, str] = {}
-    for _, spelling in sorted(zip(times, spellings, strict=True)):
-        shown[level_key(spelling)] = spelling
+    keys = list(map(level_key, spellings))
+    shown = dict(zip(keys, spellings, strict=True))
+    if len(shown) < len(keys):
+        shown = {key: spelling for _, spelling, key in sorted(zip(times, spellings, keys, strict=True))}
     if "+" not in shown and len(shown) > 1:  # alone, it may be one patient's negative result
-        shown = {key: spelling for key, spelling in shown.items() if key not in ("-", "–", "—")}
-    code = {key: position for position, key in enumerate(sorted(shown))}
-    column[:] = np.array([code.get(level_key(spelling), np.nan) for spelling in spellings] + [np.nan])[spelling_of]
-    return tuple(shown[key] for key in code)
+        for dash in "-–—":
+            shown.pop(dash, None)
+    code = dict(zip(sorted(shown), range(len(shown)), strict=True))
+    column[:] = np.array([*map(code.get, keys), None], float)[spelling_of]
+    return tuple(map(shown.__getitem__, code))
 
 
 def _stray_finding(strays: dict[str, list[str]]) -> tuple[Finding, ...]:

@@ -5,16 +5,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
 
-from cancerdash.data.cells import BLANK, JOINT, Cells, check_size
+from cancerdash.data.cells import BLANK, CELLS_AT_ONCE, JOINT, Cells, block_of_columns, blocks_of_rows, check_size
 from cancerdash.errors import InputError
 from cancerdash.words import count
 
 DELIMITERS = "\t;|, "  # of those that fit equally well, the first: a comma may be a decimal mark
 SAMPLE_LINES = 60
+ENDS = 50  # lines at the top and bottom, where titles, headers and notes stand
 END = "\x03"  # follows the last line, and ends up in a cell whose quotation mark is never closed
 _EMPTY = JOINT + "".join(filter(str.isspace, map(chr, range(0x3001))))
 _FOOTER = re.compile(r"[#`*]|\"?(total|mean|source|note)|[^,;\t|]* [^,;\t|]*$", re.IGNORECASE)
@@ -46,9 +49,45 @@ def cells_of(lines: Sequence[str], delimiter: str | None = None, first_line: int
     delimiter = delimiter or delimiter_of(lines)
     check_size(len(lines), min((line.count(delimiter) for line in lines[len(lines) // 2 :][:3]), default=0))
     widths: list[tuple[int, int, int]] = []
-    cells = Cells.of_joined(_rows(lines, delimiter, first_line, widths))
+    words: dict[str, int] = {}
+    cells = Cells.stacked(_blocks(lines, delimiter, first_line, widths, words), words)
     _check_widths(widths, unfinished=bool(lines and lines[-1].strip()) and not _FOOTER.match(lines[-1]))
     return _with_corner(cells, widths)
+
+
+def _blocks(
+    lines: Sequence[str], delimiter: str, first_line: int, widths: list[tuple[int, int, int]], words: dict[str, int]
+) -> Iterator[Cells]:
+    """Arrow reads the middle of a long table, wherever it is regular. The rest is read line by line."""
+    width = lines[len(lines) // 2].count(delimiter) + 1 if lines else 1
+    is_long = len(lines) > max(10 * ENDS, width) and delimiter != " " and delimiter.isascii()
+    cuts = [0, len(lines)]
+    if is_long and not any(line.count('"') % 2 for line in lines if '"' in line):  # then no cell runs over lines
+        cuts[1:1] = [*range(ENDS, len(lines) - ENDS, max(10 * ENDS, CELLS_AT_ONCE // width)), len(lines) - ENDS]
+    for start, stop in pairwise(cuts):
+        if start and stop < len(lines) and (columns := _columns(lines[start:stop], delimiter)):
+            widths += [(first_line + start, len(columns), len(columns))] * len(columns[0])
+            yield block_of_columns(columns, words)
+        else:
+            yield from blocks_of_rows(_rows(lines[start:stop], delimiter, first_line + start, widths), words)
+
+
+def _columns(lines: Sequence[str], delimiter: str) -> list[pa.StringArray]:
+    """The columns of text in these lines. None, unless every line has as many cells as the first."""
+    text = "\n".join(lines)
+    if '"' in text and f'{delimiter} "' in text:  # to Arrow, a mark after a space opens no quotation
+        return []
+    names = [str(position) for position in range(_QUOTED.sub("", lines[0]).count(delimiter) + 1)]
+    try:
+        table = arrow_csv.read_csv(
+            pa.py_buffer(text.encode()),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=4 * len(text) + 4),
+            arrow_csv.ParseOptions(delimiter=delimiter),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return []
+    return [column.chunk(0) for column in table.combine_chunks().columns] if len(table) == len(lines) else []
 
 
 def _rows(lines: Sequence[str], delimiter: str, first_line: int, widths: list[tuple[int, int, int]]) -> Iterator[str]:

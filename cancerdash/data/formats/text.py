@@ -37,4 +37,5 @@ def _lines_of(data: bytes) -> list[str]:
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
     if "\0" in text:
         raise InputError("it is not text, nor a kind of table that is known here. Save it as CSV or Excel.")
-    return text.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return text.rstrip("\x1a").split("\n")

@@ -153,7 +153,7 @@ SELECT = [
         "taguchi",
         "Taguchi array",
         "Runs a balanced plan of trials, each with half the features, and keeps those whose presence helps.",
-        "cancerdash.methods.search.taguchi:Taguchi",
+        "cancerdash.methods.select.taguchi:Taguchi",
         (Setting("model", str, "knn", "What is trained in each trial.", choices=("knn", "ann", "logistic")),),
         source="Taguchi 1986",
     ),
