@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace, _ArgumentGroup
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cancerdash.cli.output import question_text
 from cancerdash.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def add_data(parser: ArgumentParser) -> None:
     group.add_argument(
         "--label-order", choices=["first-seen", "numbered"], help="how a CLS file's names go with labels"
     )
+    group.add_argument("--file-ids", choices=["shared", "separate"], help="whether stacked files share their ids")
     group.add_argument("--strand", choices=["none", "forward", "reverse"], help="which of STAR's counts to read")
 
 
@@ -50,7 +52,7 @@ def add_roles(parser: ArgumentParser) -> None:
     group.add_argument("--event", metavar="COL", help="whether the event happened")
     group.add_argument("--endpoint", metavar="WORDS", help="what to call the event, such as 'relapse'")
     group.add_argument("--competing", metavar="COL", help="an event that rules the other out ('' for none)")
-    group.add_argument("--unit", choices=["days", "months", "years"], help="the unit of the time")
+    group.add_argument("--unit", choices=["days", "weeks", "months", "years"], help="the unit of the time")
     group = parser.add_argument_group("rows and columns")
     conditions = "only the rows that meet COL=A, COL=A,B, COL!=A, COL>=N and so on; may be repeated"
     group.add_argument("--where", action="append", default=[], metavar="CONDITION", help=conditions)
@@ -86,3 +88,11 @@ def cohort_from(args: Namespace) -> "Cohort":
     from cancerdash.data.read import read
 
     return read(args.data, roles_from(args), layout_from(args))[0]
+
+
+def answered_cohort_from(args: Namespace) -> "Cohort":
+    """The cohort, or an error that gives each blocking question with the options that answer it."""
+    cohort = cohort_from(args)
+    if blocking := [question for question in cohort.questions if question.blocking]:
+        raise InputError("\n".join(map(question_text, blocking)))
+    return cohort

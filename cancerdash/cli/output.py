@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import shlex
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from cancerdash.progress import PART, Event
 
 if TYPE_CHECKING:
     from cancerdash.data.cohort import Cohort
+    from cancerdash.findings import Question
 
 WIDTH = 100
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -52,6 +54,20 @@ def print_cohort(cohort: "Cohort") -> None:
     print_paragraph(f"{cohort.name}: {about_cohort(cohort)}")
     for finding in cohort.findings:
         print_paragraph(f"[{finding.kind}] {finding.message}", "- ")
+    for question in cohort.questions:
+        print_line(f"? {question_text(question)}")
+
+
+def question_text(question: "Question") -> str:
+    """The question, and under it each answer with the options that give it."""
+    from cancerdash.data.roles import flag, flags
+
+    lines = [textwrap.fill(question.message, WIDTH - 2, subsequent_indent="  ")]
+    for answer in question.answers:
+        said = f"{answer.label}. {answer.evidence}"
+        lines += [textwrap.fill(said, WIDTH, initial_indent="  - ", subsequent_indent="    ")]
+        lines += [f"      {shlex.join(flags(answer.options))}"]
+    return "\n".join(lines if question.answers else [*lines, f"      {flag(question.option)}"])
 
 
 def show_progress(event: Event) -> None:

@@ -15,7 +15,7 @@ from cancerdash.arrays import Array
 from cancerdash.data import dates
 from cancerdash.data.columns import Columns
 from cancerdash.data.inputs import Input, input_of
-from cancerdash.data.roles import Layout, Roles
+from cancerdash.data.roles import Layout, Roles, flag
 from cancerdash.data.table import Table
 from cancerdash.errors import InputError
 from cancerdash.findings import Finding, Question
@@ -157,7 +157,7 @@ class Cohort:
             "unit": None,
             **self.outcome.counts(),
             "findings": [finding.model_dump(mode="json") for finding in self.findings],
-            "questions": [question.model_dump(mode="json") for question in self.questions],
+            "questions": [each.model_dump(mode="json") | {"option": flag(each.option)} for each in self.questions],
             "flow": [step.model_dump() for step in self.flow],
             "columns": {name: summary.model_dump() for name, summary in self._summaries().items()},
         }

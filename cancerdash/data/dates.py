@@ -17,7 +17,8 @@ _DATE = re.compile(
 )
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d\d)\b")
 _TIME_OF_DAY = re.compile(r"[T ]\d{1,2}:\d\d.*")
-_FORMATS = ("%Y-%m-%d", "%d-%b-%Y", "%d-%B-%Y", "%d-%b-%y", "%d%b%Y", "%d%b%y", "%b-%d-%Y", "%B-%d-%Y")
+_ISO = "%Y-%m-%d"
+_WORDED = ("%d-%b-%Y", "%d-%B-%Y", "%d-%b-%y", "%d%b%Y", "%d%b%y", "%b-%d-%Y", "%B-%d-%Y")
 
 
 def holds_dates(table: Table, name: str) -> bool:
@@ -42,19 +43,20 @@ def order_of(table: Table, names: Sequence[str], given: DateOrder | None) -> Dat
 
 
 def parsed(labels: Sequence[str], order: DateOrder) -> Array:
-    """Each text as days since 1970, or NaN where it is no date."""
+    """Each text as days since 1970, or NaN where it is no date, or stands for none as 9999-12-31 does."""
     import pandas as pd
 
     texts = pd.Series(labels, dtype=str).str.replace(_TIME_OF_DAY, "", regex=True)
     texts = texts.str.replace(r"[-/., ]+", "-", regex=True)
     day_and_month = "%d-%m" if order == "day-first" else "%m-%d"
     days = np.full(len(texts), np.nan)
-    for spelling in (*_FORMATS, f"{day_and_month}-%Y", f"{day_and_month}-%y"):
-        unread = np.isnan(days)
+    for spelling in (_ISO, f"{day_and_month}-%Y", f"{day_and_month}-%y", *_WORDED):
+        if not (unread := np.isnan(days)).any():
+            break
         read = pd.to_datetime(texts[unread], format=spelling, errors="coerce")
         if "%y" in spelling:  # a year of two digits is not in the future
             read = read.where(read.dt.year <= date.today().year, read - pd.DateOffset(years=100))
-        days[unread] = (read - pd.Timestamp(0)).dt.days.to_numpy(float, na_value=np.nan)
+        days[unread] = np.where(read.dt.year.between(1850, 2200), read.to_numpy("datetime64[D]").astype(float), np.nan)
     return days
 
 

@@ -8,8 +8,7 @@ from typing import Any
 from cancerdash.data.checks.tables import cohort_of
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.downloads import DOWNLOADS
-from cancerdash.data.formats.binary import from_frame
-from cancerdash.data.formats.read import read_table
+from cancerdash.data.formats.read import read_frame, read_table
 from cancerdash.data.images import holds_images
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.samples import samples
@@ -39,14 +38,14 @@ def sources_of(data: Iterable[Data]) -> list[Source]:
 
 def table_of(data: Sequence[Data], layout: Layout | None = None) -> Table:
     if len(data) == 1 and hasattr(data[0], "dtypes"):
-        return from_frame(data[0])
+        return read_frame(data[0], layout or Layout())
     return read_table(sources_of(data), layout)
 
 
 def read(data: Sequence[Data], roles: Roles, layout: Layout) -> tuple[Cohort, Roles]:
     """The cohort, and the roles that were used."""
     if len(data) == 1 and hasattr(data[0], "dtypes"):
-        return cohort_of(from_frame(data[0]), roles)
+        return cohort_of(read_frame(data[0], layout), roles)
     sources = sources_of(data)
     if holds_images(sources):
         from cancerdash.data.images.album import read_album

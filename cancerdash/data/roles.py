@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from cancerdash.findings import Answer
 
-Unit = Literal["days", "months", "years"]
+Unit = Literal["days", "weeks", "months", "years"]
 DateOrder = Literal["day-first", "month-first"]
 
 
@@ -37,6 +37,7 @@ class Layout(Options, frozen=True):
     class_level: int | None = None  # for images, the level of folders that holds the classes
     shared_with: tuple[str, ...] = ()  # a second cohort's files; only the genes that they also have are kept
     label_order: Literal["first-seen", "numbered"] | None = None  # how a CLS file's names go with its labels
+    file_ids: Literal["shared", "separate"] | None = None  # whether an id in two stacked files is one patient
     strand: Literal["none", "forward", "reverse"] | None = None  # which of STAR's columns of counts to read
 
 
@@ -63,17 +64,20 @@ class Roles(Options, frozen=True):
     split_copies: bool = False  # let copies fall on both sides of a split
 
 
+def flag(option: str) -> str:
+    return f"--{option.replace('_', '-')}"
+
+
 def flags(options: Mapping[str, Any]) -> list[str]:
     """Fields of `Roles` and `Layout` as the words of a command, not yet quoted for a shell."""
     words = []
     for name, value in options.items():
-        flag = f"--{name.replace('_', '-')}"
         if value is True:
-            words.append(flag)
+            words.append(flag(name))
         elif isinstance(value, dict):
-            words += [f"{flag}={old}={new}" for old, new in value.items()]
+            words += [f"{flag(name)}={old}={new}" for old, new in value.items()]
         elif isinstance(value, tuple | list):
-            words += [f"{flag}={each}" for each in value]
-        elif value is not None:
-            words.append(f"{flag}={value}")
+            words += [f"{flag(name)}={each}" for each in value]
+        elif value is not None and value is not False:
+            words.append(f"{flag(name)}={value}")
     return words

@@ -37,7 +37,7 @@ def wdbc() -> bytes:
     """scikit-learn's copy, under the column names that the data usually goes by."""
     from sklearn.datasets import load_breast_cancer
 
-    from cancerdash.data.formats.layout import CELL_FEATURES
+    from cancerdash.data.formats.wisconsin import CELL_FEATURES
 
     data = load_breast_cancer()
     rows = [[data.target_names[y], *map(str, x)] for x, y in zip(data.data, data.target, strict=True)]

@@ -52,8 +52,8 @@ def _word(choices: str) -> re.Pattern[str]:
 _PERSON = "patient|pat|pt|subject|subj|participant|individual|person|donor|case|paciente|patienten"
 _NUMBER = "id|no|nr|num|number|code|key|name|identifier|barcode|#"
 _ENDPOINT = (
-    r"survival|surv|follow ?up|(?<!5 )fu|os|dfs|rfs|pfs|dss|dmfs|dfi|pfi|vital|death|dead|died|deceased|alive|"
-    r"mortality|recur\w*|relaps\w*|progress(ion|ed)|cens|censrec|censor\w*"
+    r"survival|surv|surviv(ed|or)|follow ?up|(?<!5 )fu|os|efs|i?dfs|rfs|pfs|dss|css|d?mfs|dfi|pfi|vital|death|dead|"
+    r"died|deceased|alive|mortality|recur\w*|relaps\w*|progress(ion|ed)|cens|cens(or|rec|dead)\w*|cnsr"
 )
 
 # Each pattern is searched for in a `plain` name. The outcome's are in order of confidence.
@@ -61,31 +61,56 @@ OUTCOME = (
     _whole("class|classes|classification|labels?|class label|target|outcome|y|diagnosis|diagnose|diagnostico"),
     _whole(
         "malignant|malignancy|cancer|metastasis|recurrence|recurred|relapse|biopsy|disease|response|responder|subtype|"
-        "phenotype|tissue|condition|result|status|event|(tumou?r|cancer|sample|tissue) type|disease (state|status)"
+        "phenotype|tissue|condition|result|status|event|case|(tumou?r|cancer|sample|tissue) type|disease (state|status)"
     ),
-    _word("class|label|target|outcome|diagnosis|malignant|cancer|recurrence|relapse|group|type"),
+    _word("class|label|target|outcome|diagnosis|malignant|cancer|recurrence|relapse"),
+    _word("group|type"),
 )
-EARLIER = _word("prior|previous|prev|past|family|history|hx|since|father|mother|age|risk|score")
+EARLIER = re.compile(
+    r"\b(prior|previous|prev|past|family|history|hx|father|mother|risk|score|since(?! (last )?(follow|surgery)))\b|"
+    r"\bage\b(?! (at|of) (death|last|exit|event|recur|relaps|progress|censor|follow))"
+)
 PATIENT = _whole(
-    rf"(bcr |unique )?({_PERSON})( ?({_NUMBER}))?|(study|record) ?id|pid|mrn|usubjid|subjid|(medical record|nhs) n\w+"
+    rf"(bcr |unique )?({_PERSON})( ?({_NUMBER}))?|(study|record) ?id|pid(num)?|mrn|usubjid|subjid|"
+    r"(medical record|nhs) n\w+|(case )?submitter id"
 )
+PERSON = re.compile(r"^(?!record|study|case)" + PATIENT.pattern)  # a record's or a case's number may be the row's own
+CONTACT = _word(r"ssn|zip|postcode|(tele)?phone|mobile|fax")
 IDENTIFIER = re.compile(
-    rf"\b(id|identifier|uid|uuid|accession|barcode|ssn|zip|postcode|(tele)?phone|mobile|fax)\b|"
-    rf"^((sample|specimen|record|row|serial|line|lab)( ?({_NUMBER}))*|{_NUMBER}|index|idx|obs|unnamed \d+)$"
+    rf"\b(id|identifier|uid|uuid|accession|barcode)\b|{CONTACT.pattern}|"
+    rf"^((sample|specimen|record|row|serial|seq|line|lab)( ?({_NUMBER}))*|{_NUMBER}|"
+    r"rownames|index|idx|obs|unnamed \d+)$"
 )
 FILE = _whole(r"((file|image|scan) ?)?path|file( ?name)?|folder")
 PERSONAL = _word("name|surname|e ?mail|address|comments?|notes?|remarks?|title")
+BIRTH = re.compile(r"birth|\b(dob|b ?date|born)\b")
+SITE = _word("site|cent(er|re)|hospital|clinic|inst|institution|registry|cohort|country|region|doctor|surgeon")
+BATCH = re.compile(
+    r"\b(batch\w*|plate|run|lane|flow ?cell|chip|slide|scanner|platform|lab|cent(er|re)|hospital|"
+    r"institution|inst|cohort|tss)\b|"
+    r"^((study|source|tissue source|collection|recruiting) )?site( id| code| name)?$|^file$"
+)
+COUNTER = _whole(f"{_NUMBER}|case|line|lab|index|idx|obs")  # an id if it has many values, and else a count or an answer
+CODED = re.compile(r"histolog|morpholog|topograph|mutation|\b(icd\w*|mut|variant|type|subtype|drug|diagnosis)\b")
+BASELINE = re.compile(r"\b(sex|gender|male|female|race|ethnicity|stage|grade|smok\w*|treat\w*|trt|rx|arm)\b")
 GENE = _whole(
     r"(gene|probe|probeset|hugo|ensembl|entrez|transcript|feature)s?( (ids?|names?|symbols?|gene|set))*|"
     r"symbol|id ref|geneid"
 )
 MEASURED = _word("age|years?|weight|height|size|count|score|dose")  # whole numbers, however evenly they are spread
 AFTERWARDS = re.compile(
-    rf"\b({_ENDPOINT})\b|\b(last (contact|seen|visit)|time to|disease free|(after|post) diagnosis)\b|^(d|t|st|t0|tte)$"
+    rf"\b({_ENDPOINT})\b|\b(last (contact|seen|visit)|time to|(disease|event) free|(after|post) diagnosis|exit)\b|"
+    r"^tte$"
 )
-TIME = re.compile(r"\b([a-z]{0,4}time|months?|days?|years|yrs|duration|follow ?up|tte|survival)\b|^(t|os|dfs|rfs|pfs)$")
-BARE_TIME = _whole(r"[a-z]{0,4}time( \w+)?|(time in )?(months|days|years)|duration|t")
-EVENT = re.compile(rf"\b({_ENDPOINT}|event)\b|^(status|fustat|outcome|d)$")
+TIME = re.compile(
+    r"time\b|\b(months?|mos?|mm|days?|weeks?|years|yrs|yy|duration|follow ?up|fu|tte|surv|survival)\b|"
+    r"^(t|os|efs|dfs|rfs|pfs|dss|lenfol)$"
+)
+BARE_TIME = _whole(
+    r"((s|f|fu|obs|event|failure|observation|study) ?)?time( (in )?(d|m|y|days|weeks|months|years|yrs))?|"
+    r"days|weeks?|months|years|duration|t|tte|lenfol"
+)
+EVENT = re.compile(rf"\b({_ENDPOINT}|event)\b|^((patient |final )?status|fu?stat|outcome|delta|fail(ed|ure)?|d|e)$")
 
 _NEGATIVE = _word(
     "no|non|not|never|without|free|diseasefree|benign|normal|healthy|control|negative|neg|alive|living|censored|"

@@ -163,7 +163,7 @@ def test_the_positive_class_is_the_disease_whatever_the_order_or_size(positive, 
 def test_an_unclear_outcome_is_asked_for(noise):
     cohort = cancerdash.read(noise.rename(columns={"diagnosis": "arm"}).replace({"benign": "x", "malignant": "y"}))
     assert cohort.describe()["outcome"] is None
-    with pytest.raises(InputError, match="it could be “arm”"):
+    with pytest.raises(InputError, match="It could be the classes in “arm”"):
         cancerdash.run(cohort)
 
 

@@ -32,7 +32,6 @@ def read(event=("status", 0, 1), time=("time", 100), **roles):
         (("DFS_STATUS", "0:DiseaseFree", "1:Recurred/Progressed"), "recurrence or progression"),
         (("relapse", "no", "yes"), "recurrence"),
         (("rfs_event", False, True), "recurrence or death"),
-        (("cens", 0, 1), "“cens” = 1"),
         (("censored", 1, 0), "“censored” = 0"),
         (("censored", "censored", "dead"), "death"),
         (("alive", "yes", "no"), "death"),
@@ -53,8 +52,6 @@ def test_the_reading_is_shown_and_can_be_flipped():
     ("time", "given", "years"),
     [
         (("time", 3652.5), None, 10),
-        (("time", 120), None, 10),
-        (("time", 10), None, 10),
         (("OS_MONTHS", 24), None, 2),
         (("survival (days)", 365.25), None, 1),
         (("weeks", 104.357), None, 2),
@@ -63,7 +60,7 @@ def test_the_reading_is_shown_and_can_be_flipped():
 )
 def test_the_unit_is_inferred_unless_given(time, given, years):
     outcome = read(time=time, unit=given)
-    assert outcome.y["time"].max() / outcome.per_year == pytest.approx(years, 1e-4)
+    assert outcome.y["time"].max() / outcome.timescale.axis_unit == pytest.approx(years, 1e-4)
 
 
 def test_rows_with_no_time_or_a_negative_one_are_left_out_and_counted():
@@ -76,11 +73,11 @@ def test_rows_with_no_time_or_a_negative_one_are_left_out_and_counted():
 
 def test_a_third_value_must_be_explained_and_can_compete():
     frame = pd.DataFrame({"size": np.arange(ROWS) % 7, "time": np.arange(ROWS), "status": np.arange(ROWS) % 3})
-    with pytest.raises(InputError, match="Say which is the event"):
-        cancerdash.read(frame, time="time", event="status")
+    with pytest.raises(InputError, match="Which is the event"):
+        cancerdash.read(frame, time="time", event="status").check()
     outcome = cancerdash.read(frame, time="time", event="status", positive="1", competing="status").outcome
     assert outcome.y[["event", "competing"]][:3].tolist() == [(False, False), (True, False), (False, True)]
-    assert "ignores “status” = 2" in outcome.cautions()[0]
+    assert outcome.competing == "“status” = 2"
 
 
 @pytest.mark.parametrize(

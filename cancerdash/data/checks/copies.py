@@ -25,7 +25,9 @@ def copies(values: Array) -> Array:
     chance_of_row, chance_of_pair = np.ones(len(values)), 1.0
     for column in values[:, :TELLING_COLUMNS].T:
         _, value, times = np.unique(column, return_inverse=True, return_counts=True)
-        chance_of_row *= times[value] / len(values)
+        chance_of_row *= np.where(
+            np.isnan(column), 1, times[value] / len(values)
+        )  # gaps come together, and tell little
         chance_of_pair *= (times * (times - 1)).sum() / (len(values) * (len(values) - 1))
     if (sizes * (sizes - 1)).sum() < BEYOND_CHANCE * chance_of_pair * len(values) * (len(values) - 1):
         return own

@@ -3,36 +3,102 @@
 import numpy as np
 
 from cancerdash.arrays import Array
-from cancerdash.data import vocabulary
+from cancerdash.data import dates, vocabulary
+from cancerdash.data.checks.dictionaries import recorded_afterwards
+from cancerdash.data.infer import candidates
+from cancerdash.data.infer.evidence import MOST_ROWS, crossed, distinct, sampled
+from cancerdash.data.infer.identifiers import clinical_columns
 from cancerdash.data.table import Table
 
 RESTATES, STRONG_CATEGORY, STRONG_NUMBER = 0.98, 0.9, 0.98  # balanced agreement, or AUC, with the outcome
 FEWEST_A_CLASS = 5
+FEWEST_ROWS = 20
 MOST_LEVELS = 12  # a numeric column with no more values than this is judged as categories
 MANY_COLUMNS = 500  # among this many, some real marker parts the classes perfectly
+STATA_OUTCOME = ("_t", "_t0", "_d", "_st")
 
 
 def known_afterwards(table: Table, names: list[str], outcome_is_event: bool) -> list[str]:
     """Follow-up times, vital status and other endpoints, by their names."""
-    found = [
-        name
-        for name in names
-        if vocabulary.AFTERWARDS.search(table.plain[name])
-        and not vocabulary.EARLIER.search(table.plain[name].replace("age at death", "death"))
-        # One letter is Stata's name for an outcome only after an underscore; T alone is a stage.
-        and (len(table.plain[name]) > 2 or name.startswith("_") or table.plain[name] == "os")
-    ]
-    times = [name for name in names if vocabulary.BARE_TIME.search(table.plain[name]) and len(table.plain[name]) > 1]
-    events = [name for name in names if table.plain[name] in ("status", "event", "outcome")]
+    found = {name for pair in candidates.named_pairs(table) for name in pair}
+    for name in names:
+        words = table.plain[name]
+        by_its_words = words and vocabulary.AFTERWARDS.search(words) and not vocabulary.EARLIER.search(words)
+        if by_its_words or (words and recorded_afterwards(words)) or name in STATA_OUTCOME:
+            found.add(name)
+    # A bare `time` or `status` may be anything, unless the table is about follow-up. T alone is a stage.
+    times = [name for name in candidates.follow_up_times(table) if table.plain[name] != "t"]
+    events = [name for name in candidates.event_columns(table) if len(table.plain[name]) > 1]
     if outcome_is_event or found or (times and events):
-        found += [name for name in times if name not in table.columns.levels] + (events if times or found else [])
-    return list(dict.fromkeys(found))
+        found |= {*times, *(events if times or found else ())}
+    return [name for name in names if name in found]
+
+
+def telling_the_time(table: Table, names: list[str], time: Array) -> dict[str, str]:
+    """The columns that give away the follow-up time, each with how it does."""
+    rows = sampled(len(table))
+    rows = rows[~np.isnan(time[rows])]
+    time, clinical = time[rows], clinical_columns(table)
+    if len(time) < FEWEST_ROWS or not np.ptp(time):
+        return {}
+    numbers = {name: table[name][rows] for name in clinical if name not in table.columns.levels}
+    numbers = {name: column for name, column in numbers.items() if len(distinct(column, 5)) > 5}
+    order = dates.order_of(table, candidates.date_columns(table), None) or "day-first"
+    years = {name: dates.as_years(dates.days_in(table, name, order))[rows] for name in candidates.date_columns(table)}
+    starts, found = numbers | years, {}
+    start_values = np.array(list(starts.values()))
+    for name in numbers.keys() & names:
+        column = numbers[name]
+        if abs(_correlations(column[None], time)[0]) > 0.995:
+            found[name] = "the follow-up time in another form"
+        elif _bounded_by(column, time, named=bool(vocabulary.TIME.search(table.plain[name]))):
+            found[name] = "a time within or after follow-up"
+        else:
+            # With few events, the date of entry alone nearly gives the time. The end must add much to that.
+            unexplained = 1 - _correlations(column - start_values, time).clip(0) ** 2
+            if (close := np.flatnonzero(unexplained < 0.15)).size:
+                close = close[unexplained[close] < 0.3 * (1 - _correlations(start_values[close], time) ** 2)]
+            if close.size:
+                found[name] = f"less “{list(starts)[close[unexplained[close].argmin()]]}”, it is the follow-up time"
+    return {name: found[name] for name in names if name in found}
+
+
+def dated_by(table: Table, names: list[str], times: list[str]) -> dict[str, str]:
+    """The columns that say whether something happened of which one of `times`, within follow-up, says when."""
+    found = {}
+    for time in times:
+        has_time = ~np.isnan(table[time])
+        if min(has_time.sum(), (~has_time).sum()) >= FEWEST_ROWS:
+            for name in giveaways(table, names, has_time.astype(int))[0]:
+                found[name] = f"whether there is a “{time}”"
+    return found
+
+
+def _correlations(columns: Array, time: Array) -> Array:
+    """Pearson's r of each of (columns, rows) with `time`, over the rows that it has; 0 where those are too few."""
+    present = ~np.isnan(columns)
+    rows = present.sum(axis=1, keepdims=True).clip(1)
+    x, t = np.where(present, columns, 0), present * time
+    x, t = (present * (each - each.sum(axis=1, keepdims=True) / rows) for each in (x, t))
+    spread = np.sqrt((x * x).sum(axis=1) * (t * t).sum(axis=1))
+    return np.divide((x * t).sum(axis=1), spread, np.zeros(len(x)), where=(spread > 0) & (rows[:, 0] >= FEWEST_ROWS))
+
+
+def _bounded_by(column: Array, time: Array, named: bool) -> bool:
+    """Whether a column stays on one side of the time in every row, though by chance it would often cross it."""
+    column, time = column[~np.isnan(column)], time[~np.isnan(column)]
+    ordered = np.sort(time)
+    above = np.searchsorted(ordered, column, "left").sum() / len(time)
+    below = len(time) - np.searchsorted(ordered, column, "right").sum() / len(time)
+    crossings = (((column > time).sum(), above), ((column < time).sum(), below))
+    return any(by_chance >= (3 if named else 15) and seen <= 0.03 * by_chance for seen, by_chance in crossings)
 
 
 def giveaways(table: Table, names: list[str], classes: Array) -> tuple[list[str], list[str]]:
     """The columns that restate `classes`, and those that only come close."""
     sizes = np.bincount(classes)
-    judged = sizes[classes] >= FEWEST_A_CLASS
+    chance = np.random.default_rng(0).random(len(classes))  # a large class is judged on a sample of its rows
+    judged = (sizes[classes] >= FEWEST_A_CLASS) & (chance * sizes[classes] < MOST_ROWS)
     if (sizes >= FEWEST_A_CLASS).sum() < 2:
         return [], []
     classes = np.unique(classes[judged], return_inverse=True)[1]
@@ -45,6 +111,8 @@ def giveaways(table: Table, names: list[str], classes: Array) -> tuple[list[str]
         if name in table.columns.levels or len(values) <= MOST_LEVELS:
             agreement = _agreement(codes, classes) if len(values) <= len(column) / 4 else 0
             restates, close = agreement >= RESTATES, agreement >= STRONG_CATEGORY
+            if close and name not in table.columns.levels and len(values) > 3:  # a score, such as from 1 to 10
+                close = _separation(column, codes, classes) >= STRONG_NUMBER
         else:
             area = _separation(column, codes, classes)
             restates = _agreement(np.isnan(column).astype(int), classes) >= RESTATES or (
@@ -56,14 +124,6 @@ def giveaways(table: Table, names: list[str], classes: Array) -> tuple[list[str]
     return restating, strong
 
 
-def repeating(table: Table, names: list[str], time: Array) -> list[str]:
-    """The columns that are the follow-up time again, in any unit."""
-    if len(time) < 20 or not np.ptp(time):
-        return []
-    numeric = [name for name in names if name not in table.columns.levels][:MANY_COLUMNS]
-    return [name for name in numeric if np.ptp(table[name]) > 0 and abs(np.corrcoef(table[name], time)[0, 1]) > 0.995]
-
-
 def _coarse(table: Table, names: list[str]) -> list[str]:
     """Of a great many columns, those with no more than three values, or with words."""
     top = np.sort(table.values[:: max(1, len(table) // 40)], axis=0)
@@ -72,21 +132,15 @@ def _coarse(table: Table, names: list[str]) -> list[str]:
     return [name for name in names if name in table.columns.levels or few[table.columns.position[name]]]
 
 
-def _crossed(rows: Array, cols: Array, counted: Array | None = None) -> Array:
-    """How often each pair of codes occurs."""
-    height, width = rows.max() + 1, cols.max() + 1
-    return np.bincount(rows * width + cols, counted, height * width).reshape(height, width)
-
-
 def _agreement(codes: Array, classes: Array) -> float:
     """The balanced accuracy of guessing the class from the code."""
-    counts = _crossed(codes, classes)
+    counts = crossed(codes, classes)
     return float((counts / counts.sum(axis=0)).max(axis=1).sum() / counts.shape[1])
 
 
 def _separation(column: Array, codes: Array, classes: Array) -> float:
     """The AUC, either way round, of the two classes that the column parts least well."""
-    counts = _crossed(classes, codes, ~np.isnan(column))
+    counts = crossed(classes, codes, ~np.isnan(column))
     sizes = counts.sum(axis=1)
     if sizes.min() < FEWEST_A_CLASS:
         return 0.5

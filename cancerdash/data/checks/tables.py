@@ -1,158 +1,151 @@
 """From a Table to a Cohort: what could mislead is found, dealt with and put into words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
-from cancerdash.data.checks import leaks
-from cancerdash.data.checks.copies import copies, united
-from cancerdash.data.cohort import Cohort
-from cancerdash.data.infer.identifiers import identifiers, patient_column, patients
-from cancerdash.data.infer.target import classes_of, question, with_outcome
+from cancerdash.data.checks.codes import with_codes
+from cancerdash.data.checks.confounding import confounders
+from cancerdash.data.checks.features import Features, features_of
+from cancerdash.data.checks.grouping import endpoint_rows_question, grouping_of, patient_question
+from cancerdash.data.cohort import MOST_DESCRIBED, Cohort, ColumnSummary, Exclusion
+from cancerdash.data.columns import Columns
+from cancerdash.data.infer.conditions import meeting
+from cancerdash.data.infer.identifiers import WIDE, Identifier, clinical_columns, identifiers
+from cancerdash.data.infer.labels import label_among
+from cancerdash.data.infer.outcome import read_outcome
+from cancerdash.data.infer.patients import patient_column, patient_groups
 from cancerdash.data.roles import Roles
 from cancerdash.data.table import Table
 from cancerdash.errors import InputError
-from cancerdash.findings import Finding
-from cancerdash.outcomes.base import Outcome
-from cancerdash.outcomes.classes import Classes
+from cancerdash.findings import Finding, Question
 from cancerdash.words import count, listing, quoted
 
 FLOAT64_CELLS = 1_000_000  # a larger table is held as float32
 LARGEST = 1e18  # squares of larger values overflow float32
 
+Steps = list[tuple[str, Array]]  # why rows were removed, each with a mask of the file's rows that pass
 
-def cohort_of(table: Table, roles: Roles) -> tuple[Cohort, Roles]:
+
+def cohort_of(file: Table, given: Roles) -> tuple[Cohort, Roles]:
     """The cohort, and the roles that were used, with those inferred filled in."""
-    if not len(table):
-        raise InputError(f"“{table.name}” has a header, but every row below it is empty.")
-    if all(len(table.columns.levels.get(name, ())) >= max(1, (table[name] >= 0).sum()) for name in table.columns.names):
-        raise InputError(f"“{table.name}” has no numbers and no repeated categories, so it does not look like data.")
-    roles = with_outcome(table, roles)
-    outcome, has_outcome = _outcome(table, roles)
-    findings = [*table.findings, *_missing_outcome(has_outcome, outcome, roles)]
-    file_rows = np.flatnonzero(has_outcome) + 1
-    table = table if has_outcome.all() else table.take(has_outcome)
+    _check_is_data(file)
+    file = with_codes(file)
+    steps: Steps = [(f"did not meet “{each}”", meeting(file, [each], given.date_order)) for each in given.where]
+    chosen = np.all([np.ones(len(file), bool), *(mask for _, mask in steps)], axis=0)
+    if not chosen.any():
+        raise InputError(f"No row of “{file.name}” meets {quoted(given.where)}.", option="where")
+    reading = read_outcome(file if chosen.all() else file.take(chosen), given)
+    roles, outcome, kept = reading.roles, reading.outcome, chosen.copy()
+    kept[chosen] = reading.known
+    table, file_rows = file if kept.all() else file.take(kept), np.flatnonzero(kept) + 1
 
-    taken = {roles.target, roles.time, roles.event, roles.competing}
-    found = identifiers(table, [name for name in table.columns.names if name not in taken], outcome.strata)
+    of_outcome = {roles.target, roles.time, roles.event, roles.competing}
+    ids = identifiers(table, [name for name in table.columns.names if name not in of_outcome], outcome.strata)
+    questions: list[Question | None] = [*file.questions, *reading.questions]
     if roles.patient is None:
-        roles = roles.changed(patient=patient_column(table, {n: w for n, w in found.items() if n not in roles.keep}))
-    aside = taken | {*roles.drop, *table.hints.drop, roles.patient} - set(roles.keep)
-    if roles.patient and roles.patient not in taken:
-        found.setdefault(roles.patient, "an id")
-    found = {name: what for name, what in found.items() if name not in (*roles.keep, *roles.drop)}
-    names = [name for name in table.columns.names if name not in aside and name not in found]
-    findings += _identifiers(found)
-    for check in (_constant, _leaks):
-        for finding in check(table, [name for name in names if name not in roles.keep], outcome, roles):
-            findings.append(finding)
-            left_out = set() if finding.caution else set(finding.columns)
-            names = [name for name in names if name not in left_out]
-    if not names and outcome.name and not roles.event:
-        why = " ".join(finding.message for finding in findings if finding.columns)
-        raise InputError(f"No column of “{table.name}” is left to learn from. {why}".strip())
-
-    positions = [table.columns.position[name] for name in names]
-    values = table.values.take(positions, axis=1)
-    _check_range(values, names)
-    by_patient = patients(table, roles.patient) if roles.patient else np.arange(len(table))
-    by_copy = copies(values) if names else np.arange(len(table))
-    groups = united(by_patient) if roles.split_copies else united(by_patient, by_copy)
-    findings += [
-        *_nothing_left(names, roles),
-        *_kept_against_advice(roles),
-        *_repeated(by_patient, roles),
-        *_copied(by_copy, file_rows, roles),
-        *_gaps(values, names, file_rows),
-        *outcome.findings(groups),
-    ]
-    id_column = next((name for name, what in found.items() if what in ("an id", "a serial number")), None)
-    private = {*positions, *(table.columns.position[name] for name, what in found.items() if what != "a date")}
-    noted = [position for position in range(len(table.columns)) if position not in private][:200]
+        roles = roles.changed(
+            patient=patient_column(table, {n: kind for n, kind in ids.items() if n not in roles.keep})
+        )
+        questions.append(patient_question(table, roles.patient or "", ids))
+    features = features_of(table, reading, roles, ids)
+    _check_some_left(table, features, roles)
+    positions = [table.columns.position[name] for name in features.names]
+    values = _values_of(table, positions)
+    grouping = grouping_of(table, values, roles, ids, file_rows)
+    questions.append(endpoint_rows_question(table, features.names, roles, blocking=not (given.event or given.time)))
+    columns, annotations = table.columns.take(positions), _annotations(table, features, ids, roles)
+    omitted, lacking = _outcome_steps(file, roles, kept)
+    findings = (
+        *file.findings,
+        *reading.findings,
+        *_missing_outcome(chosen & omitted[1] & ~kept, lacking[0]),
+        *features.findings,
+        *_nothing_left(features.names, roles),
+        *grouping.findings,
+        *_gaps(values, features.names, file_rows),
+        *outcome.findings(grouping.groups),
+        *(confounders(values, columns, annotations, outcome, grouping.groups) if roles.target else ()),
+    )
     cohort = Cohort(
         table.name,
-        values if values.size <= FLOAT64_CELLS else values.astype(np.float32),
-        table.columns.take(positions),
+        values,
+        columns,
         outcome,
-        groups,
-        tuple(findings),
-        tuple(table.texts(id_column)) if id_column else (),
+        grouping.groups,
+        findings,
+        _row_ids(table, ids, roles),
         table.files,
         roles,
         table.layout,
-        questions=getattr(table, "questions", ()),
-        annotations=Table(table.name, table.values[:, noted], table.columns.take(noted)),
+        questions=tuple(filter(None, questions)),
+        annotations=annotations,
+        other_columns=_summaries(table, features),
+        flow=tuple(
+            _flow([*steps, omitted, lacking], patient_groups(file, roles.patient)[1] if not kept.all() else kept)
+        ),
+        protected_groups=grouping.protected,
+        kept_against_advice=features.kept_against_advice,
     )
     return cohort, roles
 
 
-def _outcome(table: Table, roles: Roles) -> tuple[Outcome, Array]:
-    if roles.event:
-        from cancerdash.data.infer.endpoint import time_to_event_of
-
-        return time_to_event_of(table, roles)
-    if roles.target:
-        return classes_of(table, roles)
-    return Classes.undecided(len(table), question(table, roles)), np.ones(len(table), bool)
+def _check_is_data(table: Table) -> None:
+    if not len(table):
+        raise InputError(f"“{table.name}” has a header, but every row below it is empty.")
+    if all(len(table.columns.levels.get(name, ())) >= max(1, (table[name] >= 0).sum()) for name in table.columns.names):
+        raise InputError(f"“{table.name}” has no numbers and no repeated categories, so it does not look like data.")
 
 
-def _missing_outcome(has_outcome: Array, outcome: Outcome, roles: Roles) -> Iterator[Finding]:
-    if rows := (np.flatnonzero(~has_outcome) + 1).tolist():
-        lack = "an event or a time of zero or more" if roles.event else f"a class in “{outcome.name}”"
-        omitted = f", or being {quoted(roles.omit)}" if roles.omit else ""
+def _check_some_left(table: Table, features: Features, roles: Roles) -> None:
+    if not features.names and roles.target:
+        why = " ".join(finding.message for finding in features.findings)
+        raise InputError(f"No column of “{table.name}” is left to learn from. {why}".strip())
+
+
+def _values_of(table: Table, positions: list[int]) -> Array:
+    huge = np.maximum(np.fmax.reduce(table.values), -np.fmin.reduce(table.values))[positions] > LARGEST
+    if huge.any():
+        name = table.columns.names[positions[huge.argmax()]]
+        raise InputError(f"“{name}” has a value beyond {LARGEST:g}. Correct it, or leave the column out.")
+    values = np.empty(
+        (len(table), len(positions)), float if len(table) * len(positions) <= FLOAT64_CELLS else np.float32
+    )
+    step, columns = max(1, FLOAT64_CELLS // len(table.columns)), np.array(positions, int)
+    for top in range(0, len(table), step):  # in parts, so that there is never a second copy in float64
+        values[top : top + step] = table.values[top : top + step].take(columns, axis=1)
+    return values
+
+
+def _outcome_steps(file: Table, roles: Roles, kept: Array) -> Steps:
+    """The rows that are not omitted, and those that also have an outcome."""
+    name = roles.target or roles.event
+    passing = np.ones(len(file), bool)
+    if name and roles.omit:
+        codes, labels = file.categories(name)
+        passing = ~np.isin(codes, [labels.index(label_among(label, labels, name)) for label in roles.omit])
+    lack = f"a class in “{name}”" if roles.target else f"a value in “{name}” or a time of zero or more"
+    return [(f"had {quoted(roles.omit)} in “{name}”", passing), (f"lacked {lack}", kept)]
+
+
+def _flow(steps: Steps, patients: Array) -> Iterator[Exclusion]:
+    left = np.ones(len(patients), bool)
+    for reason, passing in steps:
+        before, left = left, left & passing
+        if rows := int(before.sum() - left.sum()):
+            gone = len(np.unique(patients[before])) - len(np.unique(patients[left]))
+            yield Exclusion(reason=reason, rows=rows, patients=gone)
+
+
+def _missing_outcome(lacking: Array, reason: str) -> Iterator[Finding]:
+    if rows := (np.flatnonzero(lacking) + 1).tolist():
         yield Finding(
             kind="missing-outcome",
-            message=f"Left out {count(len(rows), 'row')} for lacking {lack}{omitted}: {listing(rows)}. "
+            message=f"Left out {count(len(rows), 'row')} that {reason}: {listing(rows)}. "
             "A row with no outcome can neither teach nor test a model.",
             rows=tuple(rows),
-        )
-
-
-def _identifiers(found: dict[str, str]) -> Iterator[Finding]:
-    if found:
-        described = listing((f"“{name}” ({what})" for name, what in found.items()), most=8)
-        yield Finding(
-            kind="identifier",
-            message=f"Left out {described}. A model can memorise who a row is, which tells nothing of a new patient.",
-            columns=tuple(found),
-        )
-
-
-def _constant(table: Table, names: list[str], outcome: Outcome, roles: Roles) -> Iterator[Finding]:
-    varies = np.fmax.reduce(table.values) > np.fmin.reduce(table.values)
-    if flat := [name for name in names if not varies[table.columns.position[name]]]:
-        yield Finding(
-            kind="constant",
-            message=f"Left out {count(len(flat), 'empty or constant column')}, with nothing to learn: {quoted(flat)}.",
-            columns=tuple(flat),
-        )
-
-
-def _leaks(table: Table, names: list[str], outcome: Outcome, roles: Roles) -> Iterator[Finding]:
-    if not outcome.name:
-        return
-    is_event = bool(roles.event or vocabulary.EVENT.search(table.plain[roles.target or ""]))
-    later = leaks.known_afterwards(table, names, is_event)
-    others = [name for name in names if name not in later]
-    restating, strong = leaks.giveaways(table, others, outcome.strata)
-    if roles.time:
-        restating = list(dict.fromkeys(restating + leaks.repeating(table, others, table[roles.time])))
-    for columns, why in ((later, "known only after the outcome"), (restating, "the outcome in another form")):
-        if columns:
-            yield Finding(
-                kind="outcome-leak",
-                message=f"Left out {quoted(columns)}: {why}. A model would score well here and fail on a new patient.",
-                columns=tuple(columns),
-            )
-    if strong := [name for name in strong if name not in restating]:
-        yield Finding(
-            kind="outcome-leak",
-            message=f"Kept {quoted(strong)}, which alone almost gives the outcome. "
-            "Leave it out unless it is known before the outcome is.",
-            columns=tuple(strong),
-            caution=True,
         )
 
 
@@ -160,42 +153,6 @@ def _nothing_left(names: list[str], roles: Roles) -> Iterator[Finding]:
     if roles.event and not names:
         message = "No column is left to learn from, so only the cohort's own curve can be shown."
         yield Finding(kind="no-features", message=message, caution=True)
-
-
-def _kept_against_advice(roles: Roles) -> Iterator[Finding]:
-    if roles.keep:
-        yield Finding(
-            kind="kept",
-            message=f"Kept {quoted(roles.keep)} at your request, unchecked. An id or a leak would flatter the scores.",
-            columns=roles.keep,
-            caution=True,
-        )
-
-
-def _repeated(by_patient: Array, roles: Roles) -> Iterator[Finding]:
-    sizes = np.bincount(by_patient)
-    if sizes.max() > 1:
-        yield Finding(
-            kind="repeated-patients",
-            message=f"By “{roles.patient}”, the {len(by_patient):,} rows are {count(len(sizes), 'patient')}. Each "
-            "patient's rows stay on one side of every split, or a model would be tested on someone it has seen.",
-            columns=(roles.patient or "",),
-        )
-
-
-def _copied(by_copy: Array, file_rows: Array, roles: Roles) -> Iterator[Finding]:
-    if rows := file_rows[by_copy != np.arange(len(by_copy))].tolist():
-        done = (
-            "At your request they may fall on both sides of a split, which flatters the scores."
-            if roles.split_copies
-            else "Each stays with its original in every split, or a model would be tested on a row it has seen."
-        )
-        yield Finding(
-            kind="duplicate-rows",
-            message=f"Found {count(len(rows), 'copy', 'copies')} of earlier rows: {listing(rows)}. {done}",
-            rows=tuple(rows),
-            caution=roles.split_copies,
-        )
 
 
 def _gaps(values: Array, names: list[str], file_rows: Array) -> Iterator[Finding]:
@@ -212,9 +169,29 @@ def _gaps(values: Array, names: list[str], file_rows: Array) -> Iterator[Finding
         )
 
 
-def _check_range(values: Array, names: list[str]) -> None:
-    huge = np.maximum(np.fmax.reduce(values), -np.fmin.reduce(values)) > LARGEST
-    if huge.any():
-        raise InputError(
-            f"“{names[huge.argmax()]}” has a value beyond {LARGEST:g}. Correct it, or leave the column out."
-        )
+def _row_ids(table: Table, ids: Mapping[str, Identifier], roles: Roles) -> tuple[str, ...]:
+    names = [name for name, kind in ids.items() if kind in (Identifier.ID, Identifier.SERIAL)]
+    names = [name for name in names if name not in (*roles.keep, *roles.drop)]
+    return tuple(table.texts(names[0])) if names else ()
+
+
+def _annotations(table: Table, features: Features, ids: Mapping[str, Identifier], roles: Roles) -> Table:
+    """The columns that are not features, but could still divide the rows, and do not say who a patient is."""
+
+    def is_safe(name: str) -> bool:
+        words = table.plain[name]
+        if name == roles.patient or vocabulary.BIRTH.search(words) or ids.get(name) is Identifier.CONTACT:
+            return False
+        if name not in ids or ids[name] is Identifier.DATE:
+            return True
+        names_a_place = vocabulary.SITE.search(words) or vocabulary.BATCH.search(words)
+        return bool(names_a_place) and len(np.unique(table[name])) <= len(table) / 2
+
+    names = [name for name in clinical_columns(table) if name in features.left_out and is_safe(name)][:WIDE]
+    chosen = table.only([table.columns.position[name] for name in names])
+    return Table(table.name, chosen.values, Columns(chosen.columns.names, chosen.columns.levels))
+
+
+def _summaries(table: Table, features: Features) -> dict[str, ColumnSummary]:
+    names = sorted(features.left_out, key=lambda name: features.left_out[name] in ("constant", "not-chosen"))
+    return {name: ColumnSummary.of(table, name, features.left_out[name]) for name in names[:MOST_DESCRIBED]}

@@ -11,7 +11,7 @@ from cancerdash.data import vocabulary
 from cancerdash.data.columns import Columns
 from cancerdash.data.formats.layout import join_key
 from cancerdash.data.genes.matrix import gene_mask
-from cancerdash.data.infer.identifiers import patient_stem
+from cancerdash.data.infer.patients import patient_stem
 from cancerdash.data.table import Table
 from cancerdash.errors import InputError
 from cancerdash.findings import Finding

@@ -15,7 +15,8 @@ from cancerdash.data.formats.read import read_table
 from cancerdash.data.images.files import TABLE_SUFFIXES, File, listed
 from cancerdash.data.images.folders import folders_of
 from cancerdash.data.images.pictures import Pictures, stacked
-from cancerdash.data.infer.identifiers import identifiers, patient_column
+from cancerdash.data.infer.identifiers import Identifier, identifiers
+from cancerdash.data.infer.patients import patient_column
 from cancerdash.data.infer.target import with_outcome
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.source import Source
@@ -96,7 +97,7 @@ def _roles_in(given: Table, foldered: bool) -> tuple[str | None, str]:
         return None, ""
     target = with_outcome(given, Roles()).target
     ids = identifiers(given, [name for name in given.columns.names if name != target], np.zeros(len(given), int))
-    ids |= {name: "an id" for name, plain in given.plain.items() if vocabulary.PATIENT.search(plain)}
+    ids |= {name: Identifier.ID for name, plain in given.plain.items() if vocabulary.PATIENT.search(plain)}
     left = [name for name in given.columns.names if name not in ids]
     return target or (left[0] if len(left) == 1 and not foldered else None), patient_column(given, ids)
 

@@ -15,8 +15,8 @@ from cancerdash.data.images.decode import Facts
 from cancerdash.data.images.lookalikes import look_alikes
 from cancerdash.data.images.pictures import LARGEST_SIDE
 from cancerdash.data.images.shortcuts import shortcuts
-from cancerdash.data.infer.identifiers import patients
-from cancerdash.data.infer.target import classes_of
+from cancerdash.data.infer.labels import classes_of
+from cancerdash.data.infer.patients import patients
 from cancerdash.data.roles import Roles
 from cancerdash.data.table import Table
 from cancerdash.errors import InputError

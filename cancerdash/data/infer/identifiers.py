@@ -1,58 +1,122 @@
-"""Columns that say who a row is rather than how the patient is, and the patients they reveal."""
+"""Columns that say who a row is rather than how the patient is."""
 
 import re
+from enum import StrEnum
 
 import numpy as np
 
 from cancerdash.arrays import Array
-from cancerdash.data import vocabulary
+from cancerdash.data import dates, vocabulary
+from cancerdash.data.infer.evidence import distinct
 from cancerdash.data.table import Table
 
 FEWEST_ROWS = 20  # below this, any column's values may all differ or be in order by chance
-MOST_SAMPLES_A_PATIENT = 4
-_DATE = re.compile(
-    r"\d{1,4}([-/.])\d{1,2}\1\d{2,4}\b|\d{1,2}[- ]?[A-Za-z]{3,9}[- ]?\d{4}$|\d{1,2}:\d\d|[A-Za-z]+ \d+, \d{4}"
-)
-_STEM = re.compile(r"(?i:(tcga.\w\w.\w{4}).\d\d.*)|(.*\d)[-_. ]?[A-Za-z]+")
+WIDE = 200  # a table with more columns is a matrix, such as of genes
+MOST_LEVELS = 100  # of a category, unless each has ten rows on average
+_CLOCK = re.compile(r"\d{1,2}:\d\d")
+_DISEASE_CODE = re.compile(r"\d{4}/\d\b|[CD]\d\d\.\d")  # ICD-O morphology, and ICD-10 sites of tumours
 
 
-def identifiers(table: Table, names: list[str], strata: Array) -> dict[str, str]:
-    """Those of `names` that identify rows, each with what it seems to be."""
-    whole = _whole_numbers(table)
-    found = {}
+class Identifier(StrEnum):
+    ID = "an id"
+    POSSIBLE_ID = "perhaps an id"
+    SERIAL = "a serial number"
+    DATE = "a date"
+    TEXT = "free text"
+    PERSONAL = "a name or a note"
+    CONTACT = "contact details"
+    CODE = "a code with too many values"
+
+    @property
+    def could_be_patient(self) -> bool:
+        return self in (Identifier.ID, Identifier.POSSIBLE_ID, Identifier.SERIAL, Identifier.PERSONAL)
+
+
+def clinical_columns(table: Table) -> list[str]:
+    """The columns that are not genes or, in a matrix that does not say which those are, its text and its edges."""
+    columns = table.columns
+    if len(columns) <= WIDE and not (columns.clinical or columns.counts):
+        return list(columns.names)
+    edges = () if columns.clinical or columns.counts else (*columns.names[:5], *columns.names[-5:])
+    others = {*columns.clinical, *columns.levels, *edges}
+    return [name for name in columns.names if name in others]
+
+
+def identifiers(table: Table, names: list[str], strata: Array) -> dict[str, Identifier]:
+    """Those of `names` that identify rows, each with what it seems to be. `strata` numbers each row's outcome."""
+    clinical = set(clinical_columns(table))
+    found: dict[str, Identifier | None] = {}
+    unnamed = []
     for name in names:
+        words = table.plain[name]
         if name in table.columns.levels:
-            found[name] = _text_identifier(table, name)
-        elif whole[table.columns.position[name]]:
-            found[name] = "an id" if vocabulary.names_an_id(table.plain[name]) else ""
-    unnamed = [name for name, what in found.items() if not what and name not in table.columns.levels]
-    unnamed = [name for name in unnamed if not vocabulary.MEASURED.search(table.plain[name])]
-    found |= dict.fromkeys(_serial_numbers(table, unnamed, strata), "a serial number")
-    return {name: what for name, what in found.items() if what}
+            found[name] = _text_identifier(table, name, strata)
+        elif words and vocabulary.names_an_id(words):
+            few = vocabulary.COUNTER.search(words) and len(distinct(table[name], 15)) <= min(15, len(table) / 5)
+            found[name] = _named_identifier(words) if _is_whole(table[name]) and not few else None
+        elif name in clinical and not vocabulary.MEASURED.search(words) and _is_whole(table[name]):
+            unnamed.append(name)
+    found |= dict.fromkeys(_serial_numbers(table, unnamed, strata), Identifier.SERIAL)
+    return {name: kind for name, kind in found.items() if kind}
 
 
-def _whole_numbers(table: Table) -> Array:
-    whole = (table.values[:10] % 1 > 0).sum(axis=0) == 0  # the first rows rule out most columns cheaply
-    part = table.values[:, whole]
-    whole[whole] = ~(np.floor(part) < part).any(axis=0)
-    return whole
+def _named_identifier(words: str) -> Identifier:
+    return Identifier.CONTACT if vocabulary.CONTACT.search(words) else Identifier.ID
 
 
-def _text_identifier(table: Table, name: str) -> str:
+def _is_whole(column: Array) -> bool:
+    return not (column[:10] % 1 > 0).any() and not (np.floor(column) < column).any()
+
+
+def _text_identifier(table: Table, name: str, strata: Array) -> Identifier | None:
     codes, labels = table.categories(name)
-    filled, plain = int((codes >= 0).sum()), table.plain[name]
+    filled, words = int((codes >= 0).sum()), table.plain[name]
     if not labels:
-        return ""
-    if np.mean([bool(_DATE.match(label)) for label in labels[:50]]) > 0.8:
-        return "a date"
+        return None
+    if dates.holds_dates(table, name) or all(map(_CLOCK.match, labels[:50])):
+        return Identifier.DATE
     varied = len(labels) > filled / 2
-    if vocabulary.names_an_id(plain) and (varied or len(labels) > 2):
-        return "an id"
+    if vocabulary.names_an_id(words) and (varied or len(labels) > 2):
+        return _named_identifier(words)
     if varied and np.mean([label.count(" ") for label in labels[:200]]) > 4:
-        return "free text"
-    if vocabulary.PERSONAL.search(plain) and (varied or len(labels) > FEWEST_ROWS):
-        return "a name or a note"
-    return "an id" if (varied and filled >= 10) or len(labels) > max(FEWEST_ROWS, filled / 10) else ""
+        return Identifier.TEXT
+    if vocabulary.PERSONAL.search(words) and (varied or len(labels) > FEWEST_ROWS):
+        return Identifier.PERSONAL
+    coded = vocabulary.CODED.search(words) or all(map(_DISEASE_CODE.match, labels[:50]))
+    if varied and filled >= 10:
+        return Identifier.CODE if coded else Identifier.ID
+    if len(labels) <= max(FEWEST_ROWS, filled / 50):
+        return None
+    if not (coded or name in table.layout.categorical) and (kind := _repeated_id(table, name, codes, strata)):
+        return kind
+    return Identifier.CODE if len(labels) > max(MOST_LEVELS, filled / 10) else None
+
+
+def _repeated_id(table: Table, name: str, codes: Array, strata: Array) -> Identifier | None:
+    """Whether text that repeats under no telling name is a patient's id, as it is when its rows are alike."""
+    sizes = np.bincount(codes[codes >= 0])
+    if sizes.max() > 0.2 * len(codes) or sizes.sum() < 0.8 * len(codes):
+        return None
+    by_code = np.argsort(codes, kind="stable")[(codes < 0).sum() :]
+    same = np.flatnonzero(np.diff(codes[by_code]) == 0)[:2000]
+    first, second = by_code[same], by_code[same + 1]
+    strangers = np.random.default_rng(0).choice(by_code, len(second))
+
+    def spread(column: Array, is_category: bool) -> float:
+        """How far rows with one value differ, as a share of how far any two rows do."""
+        within, between = (np.nan_to_num(np.abs(column[first] - column[rows])) for rows in (second, strangers))
+        if is_category:
+            within, between = within > 0, between > 0
+        return within.sum() / between.sum() if between.any() else np.nan
+
+    others = [other for other in table.columns.names[:WIDE] if other != name]
+    spreads = np.array([spread(table[other], other in table.columns.levels) for other in others])
+    if (spreads < 0.6).sum() > (spreads >= 0.6).sum():
+        return Identifier.ID
+    # A patient's age, the outcome, or the order of the file could as well go with a category.
+    in_runs = (second - first == 1).mean() > 0.9
+    hinted = in_runs or sizes.min() == sizes.max() or spread(strata, True) < 0.5 or (spreads < 0.05).sum() > 1
+    return Identifier.POSSIBLE_ID if hinted and len(sizes) > len(codes) / 20 else None
 
 
 def _serial_numbers(table: Table, names: list[str], strata: Array) -> list[str]:
@@ -63,51 +127,25 @@ def _serial_numbers(table: Table, names: list[str], strata: Array) -> list[str]:
     values = table.values[:, [table.columns.position[name] for name in names]]
     ordered = np.sort(values, axis=0)
     changes = np.diff(ordered, axis=0) > 0
-    distinct, span = changes.sum(axis=0) + 1, ordered[-1] - ordered[0] + 1
+    n_values, span = changes.sum(axis=0) + 1, ordered[-1] - ordered[0] + 1
     # n measurements within a span of n²/30 all differ in fewer than one column in a million.
     crowded = span <= (2 * rows if len(names) > 100 else max(2 * rows, rows**2 / 30))
     by_stratum = np.argsort(strata, kind="stable")
     steps = np.diff(values[by_stratum], axis=0)[np.diff(strata[by_stratum]) == 0]
     in_order = (steps > 0).all(axis=0) | (steps < 0).all(axis=0)
-    serial = (distinct == rows) & (crowded | in_order) & (len(steps) >= FEWEST_ROWS / 2)
+    serial = (n_values == rows) & (crowded | in_order) & (len(steps) >= FEWEST_ROWS / 2)
     # A patient's number on each of several rows: every value comes equally often, or they count up without a gap.
-    for column in np.flatnonzero((distinct >= FEWEST_ROWS) & (distinct < rows) & ~np.isnan(span)):
+    for column in np.flatnonzero((n_values >= FEWEST_ROWS) & (n_values < rows) & ~np.isnan(span)):
         even = (
-            rows % distinct[column] == 0
-            and changes[rows // distinct[column] - 1 :: rows // distinct[column], column].all()
+            rows % n_values[column] == 0
+            and changes[rows // n_values[column] - 1 :: rows // n_values[column], column].all()
         )
         counting = values[0, column] <= 1 and set(np.diff(values[:, column])) == {0, 1}
         serial[column] = even or counting
     return [name for name, is_serial in zip(names, serial, strict=True) if is_serial]
 
 
-def patient_column(table: Table, found: dict[str, str]) -> str:
-    """The identifier that groups rows into patients: one named for that, or else one that repeats. "" if none."""
-    candidates = []
-    for name, what in found.items():
-        plain, groups = table.plain[name], patients(table, name)
-        named = bool(vocabulary.PATIENT.search(plain))
-        distinct = groups.max() + 1
-        # A site's id has too few values to be a patient's, and a first name or a phone is shared by strangers.
-        could_be = what in ("an id", "a serial number") or plain in ("name", "full name")
-        shared = re.search("phone|fax|zip|postcode", plain) or distinct < max(5, len(table) / 50)
-        if named or (could_be and not shared):
-            candidates.append((distinct < len(table), named, -distinct, name))
-    return max(candidates, key=lambda each: each[:3])[-1] if candidates else ""
-
-
-def patients(table: Table, name: str) -> Array:
-    """A patient number for each row. A row with no id is a patient of its own."""
-    codes, labels = table.categories(name)
-    _, stem_of, samples = np.unique([patient_stem(label) for label in labels], return_inverse=True, return_counts=True)
-    if labels and samples.max() <= MOST_SAMPLES_A_PATIENT:
-        codes = np.where(codes >= 0, stem_of[codes], -1)
-    return np.unique(np.where(codes >= 0, codes, len(labels) + np.arange(len(codes))), return_inverse=True)[1]
-
-
-def patient_stem(sample: str) -> str:
-    """The patient's part of a sample id: `039` of `039A` and `039-tumour`, or the start of a TCGA barcode."""
-    match = _STEM.fullmatch(sample)
-    if not match or (re.fullmatch(r"[0-9a-fA-F-]{8,}", sample) and len(re.findall("[a-fA-F]", sample)) > 1):  # a hash
-        return sample
-    return match[1] or match[2]
+def __getattr__(name: str) -> object:  # until its callers import from `patients`
+    if name in ("patient_column", "patients", "patient_stem"):
+        return getattr(__import__("cancerdash.data.infer.patients", fromlist=[name]), name)
+    raise AttributeError(name)

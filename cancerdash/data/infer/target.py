@@ -1,150 +1,260 @@
-"""Which columns are the outcome, and the classes in one."""
+"""Which columns are the outcome: known, or asked."""
 
-from itertools import takewhile
+import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from cancerdash.arrays import Array
-from cancerdash.data import vocabulary
+from cancerdash.data import dates, vocabulary
+from cancerdash.data.infer import candidates, endpoint
+from cancerdash.data.infer.evidence import Shorter, determines, distinct
+from cancerdash.data.infer.identifiers import WIDE, clinical_columns, identifiers
+from cancerdash.data.infer.labels import MOST_CLASSES as MOST_CLASSES
+from cancerdash.data.infer.labels import REST as REST
+from cancerdash.data.infer.labels import classes_of as classes_of
 from cancerdash.data.roles import Roles
 from cancerdash.data.table import Table
-from cancerdash.errors import InputError, unknown
-from cancerdash.outcomes.classes import Classes
-from cancerdash.words import quoted
+from cancerdash.errors import InputError
+from cancerdash.findings import Answer, Question
+from cancerdash.words import listing
 
-MOST_CLASSES = 50
-REST = "the rest"
+MOST_ANSWERS = 8
+_DISEASE = re.compile(r"\b(malignant|tumou?r|cancer|recurrence)\b")
 
 
 def with_outcome(table: Table, roles: Roles) -> Roles:
-    """The roles with their columns spelled as in the table, and the outcome filled in where it is clear."""
-    named = {role: getattr(roles, role) for role in ("target", "patient", "time", "event", "competing")}
+    """The roles with their columns spelled as in the table, and the outcome filled in where it is known."""
+    return choose_outcome(table, roles)[0]
+
+
+def choose_outcome(table: Table, roles: Roles) -> tuple[Roles, Question | None]:
+    """The same, and what to ask where the outcome is open."""
+    roles = _checked(table, roles)
+    has_time = roles.time or roles.start
+    if roles.target or (roles.event and has_time):
+        return roles, None
+    if table.hints.event and roles.event in (None, table.hints.event) and roles.time in (None, table.hints.time):
+        unit = roles.unit or table.hints.unit
+        return roles.changed(event=table.hints.event, time=None if roles.start else table.hints.time, unit=unit), None
+    if roles.event or has_time:
+        known, answers = _other_half(table, roles)
+        half = f"time goes with “{roles.event}”" if roles.event else f"event goes with “{has_time}”"
+        asked, option = f"Which {half}?", "time" if roles.event else "event"
+    else:
+        known, answers = _whole_outcome(table, roles)
+        asked, option = "Which is the outcome?", "target"
+    if known:
+        return roles.answered(answers[0]), None
+    if not answers:
+        remedy = "Choose one, or add a second file with each row's class." if option == "target" else "Choose it."
+        return roles, Question(about="outcome", message=f"{asked} No column looks like one. {remedy}", option=option)
+    answers = answers[:MOST_ANSWERS]
+    option = next(name for name in answers[0].options if not getattr(roles, name))
+    message = f"{asked} It could be {'; or '.join(each.label[0].lower() + each.label[1:] for each in answers)}."
+    return roles, Question(about="outcome", message=message, option=option, answers=tuple(answers))
+
+
+def _checked(table: Table, roles: Roles) -> Roles:
+    single = {role: getattr(roles, role) for role in ("target", "patient", "time", "start", "event", "competing")}
     roles = roles.changed(
-        **{role: table.find(name) for role, name in named.items() if name},
-        drop=tuple(map(table.find, roles.drop)),
-        keep=tuple(map(table.find, roles.keep)),
+        **{role: table.find(name) for role, name in single.items() if name},
+        **{role: tuple(map(table.find, getattr(roles, role))) for role in ("end", "features", "drop", "keep")},
     )
-    if roles.target and roles.time and not roles.event:
-        roles = roles.changed(target=None, event=roles.target)
+    if bool(roles.start) != bool(roles.end):
+        raise InputError("Follow-up from dates needs both a start and an end.", "end" if roles.start else "start")
+    if roles.time and roles.start:
+        raise InputError("Give either a time, or a start and an end, not both.", option="time")
     if roles.target and roles.event:
-        raise InputError("Give either an outcome of classes (--target) or a time and an event, not both.")
-    if roles.target:
-        return roles
-    times, events = _endpoints(table, roles)
-    if roles.time or roles.event:
-        time = roles.time or _partner(roles.event or "", times, "time")
-        return roles.changed(time=time, event=roles.event or _partner(time, events, "event"))
-    hints = table.hints
-    if hints.event:
-        return roles.changed(time=hints.time, event=hints.event, unit=roles.unit or hints.unit)
-    if hints.target and hints.target not in roles.drop:
-        return roles.changed(target=hints.target)
-    confidence, targets = _targets(table, roles)
-    if times and events and (confidence > 0 or targets == events):
-        return roles.changed(time=times[0], event=events[0]) if len(times) == len(events) == 1 else roles
-    return roles.changed(target=targets[0]) if len(targets) == 1 else roles
+        raise InputError("Give either an outcome of classes, or a time and an event, not both.", option="target")
+    return roles.changed(target=None, event=roles.target) if roles.target and (roles.time or roles.start) else roles
 
 
-def question(table: Table, roles: Roles) -> str:
-    """What to ask when the outcome is not clear."""
-    times, events = _endpoints(table, roles)
-    if times and events:
-        return (
-            f"The outcome is not clear. Choose a time (--time) from {quoted(times)}, and its event (--event) from "
-            f"{quoted(events)}; or a column of classes (--target)."
-        )
-    likely = _targets(table, roles)[1] or [
-        name for name in table.columns.names[-200:] if _could_be_classes(table, name)
+def _other_half(table: Table, roles: Roles) -> tuple[bool, list[Answer]]:
+    """The time that goes with the given event, or the reverse, after whether the first answer is known to be right."""
+    aside = (*roles.drop, roles.competing)
+    pairs = [
+        pair for pair in candidates.events_and_times(table, aside) if roles.event == pair[0] or roles.time == pair[1]
     ]
-    if not likely:
-        return "No column looks like an outcome. Choose one (--target), or add a second file with each row's class."
-    return f"The outcome is not clear. Choose its column (--target); it could be {quoted(likely)}."
+    if roles.event:
+        times = [time for _, time in pairs] or [name for name in candidates.follow_up_times(table) if name not in aside]
+        answers = [_follow_up(table, roles.event, time) for time in times]
+        return len(times) == 1 and not _only_for_events(table, roles.event, times[0]), answers or [
+            *_possible_follow_up(table, roles.event)
+        ]
+    events = [event for event, _ in pairs] or [name for name in candidates.event_columns(table) if name not in aside]
+    offered = events or [*roles.end[:-1], *(name for name in candidates.class_columns(table) if name not in aside)]
+    answers = [Answer(label=f"“{name}”", evidence=_values(table, name), options={"event": name}) for name in offered]
+    return len(events) == 1, answers
 
 
-def _could_be_classes(table: Table, name: str) -> bool:
-    column = table[name]
-    values = np.unique(column[~np.isnan(column)])
-    if name in table.columns.levels:
-        return 0 < len(values) <= min(MOST_CLASSES, max(2, len(table) / 2))
-    most = MOST_CLASSES if table.plain[name] in ("class", "label") else 10  # more numbers are likely a count or a score
-    return 0 < len(values) <= min(most, max(2, len(table) / 2)) and not (values % 1).any()
+def _whole_outcome(table: Table, roles: Roles) -> tuple[bool, list[Answer]]:
+    """The readings of a table of which nothing was said, after whether the first is known to be right."""
+    aside = (*roles.drop, *table.hints.drop, roles.patient, roles.competing)
+    columns = [name for name in candidates.class_columns(table) if name not in (*aside, *roles.features)]
+    columns = [name for name in columns if len(distinct(table[name], 1)) > 1] or columns
+    declared = table.hints.target if table.hints.target not in aside else None
+    if pairs := candidates.events_and_times(table, aside):
+        events = [event for event, _ in pairs]
+        named = [name for name in columns if name == declared or not candidates.name_confidence(table.plain[name])]
+        rivals = [name for name in named if not any(determines(table[name], table[event]) for event in events)]
+        if declared in rivals and not candidates.name_confidence(table.plain[declared or ""]):
+            return True, [_classes(table, declared or "")]
+        answers = [*(_follow_up(table, *pair) for pair in pairs), *(_classes(table, name) for name in rivals)]
+        return len(answers) == 1 and not _only_for_events(table, *pairs[0]), [*_event_times(table, events), *answers]
+    if target := declared or _clear_target(table, columns):
+        follow_up = list(_possible_follow_up(table, target))
+        return not follow_up, [*follow_up, _classes(table, target)]
+    follow_up = [answer for name in columns[:MOST_ANSWERS] for answer in _possible_follow_up(table, name)]
+    follow_up += _from_dates_of_events(table)
+    ids = identifiers(table, columns, np.zeros(len(table), int))
+    return False, [*follow_up[: MOST_ANSWERS // 2], *(_classes(table, name) for name in columns if name not in ids)]
 
 
-def _targets(table: Table, roles: Roles) -> tuple[int, list[str]]:
-    """The likeliest outcome columns, after a number that is 0 where their names leave no doubt."""
-    free = {name: plain for name, plain in table.plain.items() if name not in (*roles.drop, roles.patient)}
-    for confidence, pattern in enumerate(vocabulary.OUTCOME):
-        named = [name for name, plain in free.items() if pattern.search(plain) and not vocabulary.EARLIER.search(plain)]
-        if found := [name for name in named if _could_be_classes(table, name)]:
-            return confidence, [name for name in found if len(table.categories(name)[1]) > 1] or found
-    worded = [name for name in table.columns.levels if name in free and _could_be_classes(table, name)]
-    grave = [name for name in worded if _names_a_disease(table.columns.levels[name])]
-    # Beside a matrix of genes, the only column of words is its label, whatever it is called.
-    return len(vocabulary.OUTCOME), grave or (worded if len(table.columns) > 200 else [])
-
-
-def _names_a_disease(labels: tuple[str, ...]) -> bool:
-    words = {vocabulary.plain(label) for label in labels}
-    return words == {"b", "m"} or bool(words & {"malignant", "tumor", "tumour", "cancer", "recurrence"})
-
-
-def _endpoints(table: Table, roles: Roles) -> tuple[list[str], list[str]]:
-    """The columns that look like a follow-up time, and like its event. Of twins, only the first."""
-    times: dict[bytes, str] = {}
-    events: dict[bytes, str] = {}
-    for name, plain in table.plain.items():
-        is_event, is_time = vocabulary.EVENT.search(plain), vocabulary.TIME.search(plain)
-        if not (is_event or is_time) or name in (*roles.drop, roles.competing) or vocabulary.EARLIER.search(plain):
-            continue
-        values = len(table.categories(name)[1])
-        follows_up = vocabulary.BARE_TIME.search(plain) or vocabulary.AFTERWARDS.search(plain)
-        if is_event and values == 2:
-            events.setdefault(table[name].tobytes(), name)
-        elif is_time and follows_up and values > 5 and name not in table.columns.levels:
-            times.setdefault(table[name].tobytes(), name)
-    return list(times.values()), list(events.values())
-
-
-def _partner(given: str, candidates: list[str], role: str) -> str:
-    """The time that goes with an event, or the reverse: the only one, or the one that starts alike."""
-    shared = [sum(takewhile(bool, map(str.__eq__, given.lower(), name.lower()))) for name in candidates]
-    if not shared or shared.count(max(shared)) > 1:
-        choices = f" It could be {quoted(candidates)}." if candidates else ""
-        raise InputError(f"Choose the {role} column (--{role}) that goes with “{given}”.{choices}")
-    return candidates[shared.index(max(shared))]
-
-
-def label_among(typed: str, labels: list[str], column: str) -> str:
-    """The label that the user means, whatever its case."""
-    for label in labels:
-        if typed.strip().casefold() in (label.casefold(), f"{label}.0"):
-            return label
-    raise unknown(f"class in “{column}” called", typed, labels)
-
-
-def classes_of(table: Table, roles: Roles) -> tuple[Classes, Array]:
-    """The classes of the rows that have one, and a mask of those rows."""
-    name = roles.target or ""
-    codes, labels = table.categories(name)
-    if not labels:
-        raise InputError(f"The outcome “{name}” is empty in every row. Choose another column.")
-    if len(labels) > MOST_CLASSES:
-        raise InputError(
-            f"The outcome “{name}” has {len(labels):,} different values, and classes are limited to {MOST_CLASSES}. "
-            "Choose a column of classes, or give it as the time to an event."
+def _clear_target(table: Table, columns: list[str]) -> str | None:
+    """The column of classes that has no rival, among `columns` in the order of their names' confidence."""
+    confidence = {name: candidates.name_confidence(table.plain[name]) for name in columns}
+    named = [name for name in columns if confidence[name] <= 2]
+    if not named:
+        worded = [name for name in columns if name in table.columns.levels]
+        # Beside a matrix of genes, the only column of words is its label, whatever it is called.
+        wide = worded if len(table.columns) > WIDE else [name for name in columns if confidence[name] == 3]
+        found = [name for name in worded if _names_a_disease(table, name)] or (
+            wide if wide in (worded, columns) else []
         )
-    merged = {label_among(old, labels, name): new for old, new in roles.merge.items()}
-    omitted = {label_among(label, labels, name) for label in roles.omit}
-    renamed = [None if label in omitted else merged.get(label, label) for label in labels]
-    kept = [label for label in dict.fromkeys(renamed) if label is not None]
-    if not kept:
-        raise InputError(f"Every class of “{name}” is left out. Keep at least two.")
-    positive = label_among(roles.positive, kept, name) if roles.positive else None
-    if positive and len(kept) > 2:
-        renamed, kept = [label if label in (positive, None) else REST for label in renamed], [REST, positive]
-    if len(kept) == 2:
-        sizes = [int(np.isin(codes, [i for i, new in enumerate(renamed) if new == label]).sum()) for label in kept]
-        positive = positive or vocabulary.positive_of(kept, sizes)
-        kept.sort(key=lambda label: label == positive)
-    numbers = np.array([-1 if label is None else kept.index(label) for label in renamed] + [-1])[codes]
-    return Classes(name, numbers[numbers >= 0], tuple(kept)), numbers >= 0
+        return found[0] if len(found) == 1 else None
+    first, last = min(named, key=confidence.__getitem__), candidates.last_column(table)
+    others = [name for name in named if name != first and not determines(table[name], table[first])]
+    if any(confidence[name] == confidence[first] for name in others):
+        return None
+    says_so = not confidence[first] and not table.plain[first].startswith("diagnos")
+    if says_so or (confidence[first] <= 1 and _names_a_disease(table, first)):
+        return first
+    if any(confidence[name] < 2 for name in others):
+        return None
+    # By custom the outcome comes last. Two classes under a sure name, or in the first column, outweigh that.
+    two_classes = len(distinct(table[first], 2)) == 2
+    sure = two_classes and (confidence[first] in (0, 1.25) or first in table.columns.names[:2])
+    last_is_rival = last in columns and last != first and not determines(table[last], table[first])
+    describes = any(each.search(table.plain[last]) for each in (vocabulary.BASELINE, vocabulary.SITE, vocabulary.BATCH))
+    return first if sure or not last_is_rival or describes or len(table.columns) > WIDE else None
+
+
+def _names_a_disease(table: Table, name: str) -> bool:
+    """Whether the classes set a disease against its absence."""
+    labels = table.columns.levels.get(name, ())
+    if {label.casefold() for label in labels} == {"b", "m"}:
+        return True
+    denied = any(vocabulary.gravity(label) < 0 for label in labels)
+    return denied and any(_DISEASE.search(vocabulary.plain(label)) for label in labels)
+
+
+def _possible_follow_up(table: Table, event: str) -> Iterator[Answer]:
+    """What could be a column's follow-up, where no name makes that certain."""
+    codes, labels = table.categories(event)
+    if _names_a_disease(table, event) and not any(map(endpoint.endpoint_in, labels)):
+        return
+    is_event = event in candidates.event_columns(table) or any(map(endpoint.endpoint_in, labels))
+    if len(labels) > (candidates.MOST_EVENT_VALUES if is_event else 2):
+        return
+    if is_event or table.plain[event] in ("class", "label", "target", "y"):
+        yield from _from_dates(table, event)
+    named = candidates.follow_up_times(table)
+    for name in clinical_columns(table):
+        words, position = table.plain[name], table.columns.position[name]
+        if (
+            vocabulary.names_an_id(words)
+            or vocabulary.EARLIER.search(words)
+            or not candidates.could_be_time(table, name)
+        ):
+            continue
+        apart = max(Shorter.of(table[name], codes == code).z for code in range(len(labels)))
+        from_zero = np.nanmin(table[name]) < 0.05 * np.nanmax(table[name])
+        beside = abs(position - table.columns.position[event]) == 1 and from_zero and apart >= 3
+        stops = re.fullmatch(r"t? ?stop|t\d|time ?2", words)
+        says_so = stops or vocabulary.AFTERWARDS.search(words) or (vocabulary.TIME.search(words) and apart >= 2)
+        if name in named or (is_event and says_so) or (beside and (is_event or table.plain[event] in words)):
+            start = table.columns.names[position - 1]
+            if (
+                (stops or not from_zero)
+                and candidates.could_be_time(table, start)
+                and not (table[start] > table[name]).any()
+            ):
+                yield _between(event, start, [name], _values(table, event))
+            yield _follow_up(table, event, name)
+
+
+def _ordered_dates(table: Table) -> tuple[list[str], dict[str, Array]]:
+    """The columns of dates that nearly every row has, earliest first, and every column of dates as days."""
+    names = candidates.date_columns(table)
+    order = dates.order_of(table, names, None) or "day-first"
+    days = {name: column for name in names if not np.isnan(column := dates.days_in(table, name, order)).all()}
+    full = [name for name in days if np.isnan(days[name]).mean() < 0.2]
+    return sorted(full, key=lambda name: np.nanmedian(days[name])), days
+
+
+def _from_dates(table: Table, event: str) -> Iterator[Answer]:
+    """Follow-up from the earliest date to each later one, or to the date of the event where a column has that."""
+    full, days = _ordered_dates(table)
+    if not full:
+        return
+    start, *ends = full
+    partial = [name for name in days if name not in full]
+    of_event = [name for name in partial if determines(np.isnan(days[name]).astype(float), table[event])]
+    for end in [[*of_event[:1], end] for end in reversed(ends)] or ([partial] if len(partial) > 1 else []):
+        years = np.fmax.reduce(np.fmin.reduce([days[name] for name in end]) - days[start]) / 365.25
+        evidence = f"Follow-up lasts up to {years:.2g} years, and a patient with no event yet is censored."
+        yield _between(event, start, end, evidence)
+
+
+def _from_dates_of_events(table: Table) -> Iterator[Answer]:
+    """Follow-up to an event that has no column but its date."""
+    full, days = _ordered_dates(table)
+    for name in days:
+        if len(full) > 1 and name not in full and endpoint.endpoint_in(name):
+            yield _between(name, full[0], full[-1:], f"“{name}” has a date in {(table[name] >= 0).sum():,} rows.")
+
+
+def _between(event: str, start: str, end: list[str], evidence: str) -> Answer:
+    label = f"The time from “{start}” to “{'” or “'.join(end)}”, with the event in “{event}”"
+    return Answer(label=label, evidence=evidence, options={"start": start, "end": end, "event": event})
+
+
+def _only_for_events(table: Table, event: str, time: str) -> bool:
+    """Whether the time is missing on one side of the event, as TCGA's `days_to_death` is for the living."""
+    gaps = np.isnan(table[time])
+    return any(gaps[table[event] == value].mean() > 0.6 > gaps.mean() - 0.3 for value in distinct(table[event], 6))
+
+
+def _event_times(table: Table, events: list[str]) -> Iterator[Answer]:
+    """Follow-up that is split over two columns: the time of the event, and the last contact of the rest."""
+    times = candidates.follow_up_times(table)
+    for when in times:
+        if endpoint.endpoint_in(when) and any(
+            determines(np.isnan(table[when]) * 1.0, table[event]) for event in events
+        ):
+            for time in times:
+                if not endpoint.endpoint_in(time):
+                    evidence = f"“{when}” has a value in {(table[when] >= 0).sum():,} rows."
+                    label = f"“{when}” where there is one, and censoring at “{time}”"
+                    yield Answer(label=label, evidence=evidence, options={"event": when, "time": time})
+
+
+def _follow_up(table: Table, event: str, time: str) -> Answer:
+    evidence = f"{_values(table, event)} “{time}” reaches {np.nanmax(table[time]):,.5g}."
+    return Answer(
+        label=f"The time “{time}”, with the event in “{event}”",
+        evidence=evidence,
+        options={"time": time, "event": event},
+    )
+
+
+def _classes(table: Table, name: str) -> Answer:
+    last = " It is the last column." if name == candidates.last_column(table) else ""
+    return Answer(label=f"The classes in “{name}”", evidence=_values(table, name) + last, options={"target": name})
+
+
+def _values(table: Table, name: str) -> str:
+    codes, labels = table.categories(name)
+    sizes = np.bincount(codes[codes >= 0])
+    return f"“{name}” is {listing((f'“{label}” in {size:,}' for label, size in zip(labels, sizes, strict=True)), 4)}."

@@ -1,0 +1,127 @@
+"""Which of an event column's two values is the event: known, likely or asked."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from cancerdash.arrays import Array
+from cancerdash.data import vocabulary
+from cancerdash.data.infer import endpoint
+from cancerdash.data.infer.evidence import Shorter
+from cancerdash.data.table import Table
+from cancerdash.findings import Answer, Finding, Question
+
+# In a column with such a name, yes means that the event did not come.
+DENIES = re.compile(r"\b(censored|cnsr)\b|^(is |still )?(alive|living|survived|survivor|\w+ free)$")
+EITHER_WAY = re.compile(r"^(\w+ )*(survival|surv)$")  # 1 is the survivors in some files, and the deaths in others
+CENSORING = re.compile(r"\bcens(or|oring)?\b")  # 1 is usually the event, though the name says the opposite
+YES_OR_NO = ({"0", "1"}, {"no", "yes"}, {"n", "y"}, {"false", "true"}, {"f", "t"})
+SUGGESTIVE, STRONG = 2, 3  # z scores
+FEWEST_WITNESSES = 5
+
+
+class Direction(NamedTuple):
+    event: str
+    finding: Finding | None = None
+    question: Question | None = None
+
+
+def direction_of(table: Table, name: str, codes: Array, labels: list[str], time: Array) -> Direction:
+    """`codes` are positions in the two `labels`, -1 for a gap, and `time` is each row's follow-up."""
+    words = table.plain[name]
+    usual = vocabulary.positive_of(labels, np.bincount(codes[codes >= 0]).tolist())
+    spelled = {label.casefold() for label in labels}
+    flags = spelled in YES_OR_NO
+    if spelled == {"a", "d"}:
+        return Direction(max(labels, key=str.casefold))
+    if not flags and len({vocabulary.gravity(label) for label in labels}) > 1:
+        return Direction(usual)
+    if flags:
+        usual = max(labels, key=str.casefold)
+    if flags and DENIES.search(words):
+        usual = _other(usual, labels)
+    rows = {label: codes == code for code, label in enumerate(labels)}
+    evidence = {label: follow_up_of(time[mask]) for label, mask in rows.items()}
+    if witness := _witness(table, name, rows):
+        event, said = witness
+        if event == usual or endpoint.endpoint_in(name) or EITHER_WAY.search(words):
+            return _likely(name, event, labels, said) if event != usual else Direction(event)
+        return _asked(name, event, evidence | {event: f"{said} {evidence[event]}"})
+
+    # Events cut follow-up short, so the longest times mostly belong to patients who had none.
+    time = np.where(codes >= 0, time, np.nan)
+    shorter = Shorter.of(time, rows[usual])
+    if EITHER_WAY.search(words):
+        event = usual if shorter.z > 0 else _other(usual, labels)
+        if abs(shorter.z) >= STRONG and not 0.4 < shorter.share < 0.6:
+            return _likely(name, event, labels, f"Those rows have the shorter follow-up. {evidence[event]}")
+        return _asked(name, event, evidence)
+    says_what = bool(endpoint.endpoint_in(name) or re.search(r"\bevent\b", words))
+    if flags and says_what and "status" not in words:
+        return Direction(usual)
+    numbered = all(re.fullmatch(r"-?\d+", label) for label in labels)
+    doubtful = CENSORING.search(words) or (not flags and (says_what or not numbered))
+    longest = time >= np.nanquantile(time, 0.9) if shorter.z else codes >= 0
+    contradicted = shorter.z <= -STRONG and shorter.share < 0.4 and rows[usual][longest].mean() > 0.85
+    if contradicted or (doubtful and (shorter.z < SUGGESTIVE or not (flags or numbered))):
+        return _asked(name, usual, evidence)
+    return Direction(usual)
+
+
+def _other(label: str, labels: list[str]) -> str:
+    return labels[1 - labels.index(label)]
+
+
+def follow_up_of(time: Array) -> str:
+    known = time[~np.isnan(time)]
+    return f"{len(time):,} rows have it" + (f", with a median time of {np.median(known):,.4g}." if len(known) else ".")
+
+
+def _witness(table: Table, name: str, rows: dict[str, Array]) -> tuple[str, str] | None:
+    """The value that another column shows to be the event, and that in a sentence.
+
+    The rows that the other column calls free of an event all have one value, and many of its events have the other.
+    """
+    for other, words in table.plain.items():
+        if other == name or vocabulary.EARLIER.search(words):
+            continue
+        levels = table.columns.levels.get(other, ())
+        well = [level for level in levels if endpoint.is_censoring(level)] if len(levels) <= 10 else []
+        if well and any(endpoint.endpoint_in(level) for level in levels if level not in well):
+            free = np.isin(table[other], [levels.index(level) for level in well])
+            ill, said = ~free & ~np.isnan(table[other]), f"says “{well[0]}”"
+        elif re.search(r"\b(date|days?|year|age|cause)\b.*\bdeath\b|\bdeath (date|days)\b", words) and not well:
+            ill, said = ~np.isnan(table[other]), "is empty"
+            free = ~ill
+        else:
+            continue
+        for label, mask in rows.items():
+            rest = rows[_other(label, list(rows))]
+            spared, struck = (free & rest).sum(), (ill & mask).sum()
+            enough = min(spared, struck) >= FEWEST_WITNESSES and struck >= 0.3 * (ill & rest).sum()
+            if enough and (free & mask).sum() <= 0.02 * spared:
+                return label, f"“{other}” {said} for {spared:,} rows that have the other value."
+    return None
+
+
+def _likely(name: str, event: str, labels: list[str], why: str) -> Direction:
+    other = _other(event, labels)
+    undo = Answer(label=f"“{other}” is the event", options={"positive": other})
+    message = f"In “{name}”, “{event}” is read as the event. {why}"
+    return Direction(event, Finding(kind="event-coding", message=message, columns=(name,), undo=undo))
+
+
+def _asked(name: str, event: str, evidence: dict[str, str]) -> Direction:
+    labels = [event, _other(event, list(evidence))]
+    question = Question(
+        about="event",
+        message=f"In “{name}”, is the event “{labels[0]}” or “{labels[1]}”? Files differ in this, and the wrong "
+        "reading would turn every result round. Patients with the event usually have the shorter times.",
+        option="positive",
+        answers=tuple(
+            Answer(label=f"“{label}” is the event", evidence=evidence[label], options={"positive": label})
+            for label in labels
+        ),
+    )
+    return Direction(event, question=question)
