@@ -11,6 +11,7 @@ from python_calamine import CalamineWorkbook
 import cancerdash
 from cancerdash.report.text import answer
 from cancerdash.report.text.writeup import methods, repeat
+from cancerdash.report.text.writeup.cohort import flow
 from tests.patients import HOSTILE, clinic, hostile, study_of
 
 
@@ -67,3 +68,20 @@ def test_the_methods_cite_what_was_used():
 
 def test_no_answer_is_ever_certain():
     assert [answer.of_100(share) for share in (0, 0.123, 1)] == ["fewer than 1", "about 12", "more than 99"]
+
+
+def test_the_command_repeats_how_the_cohort_was_built_and_validated(command, tmp_path):
+    frame = clinic().assign(year=[2001, 2002, 2003] * 100)
+    frame.loc[:9, "age"] = -1
+    frame.to_csv(tmp_path / "clinic.csv", index=False)
+    reading = {"where": ["Tumour size>=14", "grade=Low,High"], "missing": "age=-1", "drop": "noise", "patient": ""}
+    recipe = cancerdash.Recipe(models="logistic", validate_from="year=2003", force="Tumour size", subgroup="grade")
+    with chdir(tmp_path):
+        study = cancerdash.run(cancerdash.read("clinic.csv", **reading), recipe, workers=1)
+        exec(repeat.python(study), names := {})
+        printed = command(*shlex.split(repeat.command(study))[1:])
+    assert (names["study"].summary, names["study"].appraisal) == (study.summary, study.appraisal)
+    assert all(printed[key] == study.describe()[key] for key in ("overall", "added_value", "subgroups", "flow"))
+    large = frame[frame["Tumour size"] >= 14]
+    left = [len(frame), len(large), (large.grade != "Middle").sum()]
+    assert [row["Rows left"] for row in flow(study.cohort).rows] == list(map(str, left))

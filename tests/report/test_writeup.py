@@ -1,9 +1,12 @@
 """What is written of a study must be what the study did."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import cancerdash
+from cancerdash.report import sections
 from cancerdash.report.text import comparisons, sentences
 from cancerdash.report.text.outcomes import wording_of
 from cancerdash.report.text.writeup import methods, tripod
@@ -116,3 +119,54 @@ def test_a_difference_is_called_paired_only_on_the_same_held_out_rows():
     assert "not paired" in comparisons.about_pairing(first, folded)
     assert "on different splits" in comparisons.about_pairing(folded, run(folds=4))
     assert comparisons.what_differs(first, reseeded).rows == [{"Option": "Seed", "This study": "0", "The other": "1"}]
+
+
+def test_the_first_sentence_gives_the_gain_over_the_forced_columns():
+    weak = study_of(clinic(), force="age")
+    gain = weak.appraisal.added_value.gain["auc"]
+    assert sentences.answer(weak).startswith(
+        f"The other features add to “age”: the gain in AUC is +{gain.value:.3f} (+"
+    )
+    strong = study_of(clinic(), force=("Tumour size", "grade"))
+    assert sentences.answer(strong).startswith("The other features add nothing clear to “Tumour size” and “grade”")
+
+
+def test_the_headline_names_a_dominant_column_with_both_scores():
+    study = study_of(clinic().drop(columns="grade"))
+    own, without = study.summary.overall["auc"].value, study.appraisal.dominant.without["auc"].value
+    assert own > 0.75 > 0.6 > without
+    assert f"AUC {own:.3f}" in sentences.answer(study)
+    assert f"rests on “Tumour size”: without it, the AUC is {without:.3f}" in sentences.answer(study)
+
+
+def test_a_score_with_a_patient_on_both_sides_stands_beside_the_protected_one():
+    rng = np.random.default_rng(0)
+    patients = pd.DataFrame(rng.normal(size=(60, 8))).add_prefix("x")
+    patients = patients.assign(patient=[f"P{n:03}" for n in range(60)], diagnosis=["benign", "malignant"] * 30)
+    visits = pd.concat([patients] * 4, ignore_index=True)
+    visits.iloc[:, :8] += rng.normal(0, 0.01, (240, 8))
+    recipe = cancerdash.Recipe(models="knn:k=1", folds=4)
+    study = cancerdash.run(cancerdash.read(visits, patient=""), recipe, workers=1)
+    protected = study.appraisal.protected["auc"].value
+    assert study.summary.overall["auc"].value > 0.9 > 0.7 > protected
+    assert "one patient's rows are on both sides" in sentences.answer(study)
+    assert f"the AUC is {protected:.3f}" in sentences.answer(study)
+    everything = " ".join([*answers(study).values(), *methods.paragraphs(study)])
+    assert "held-out patients" not in everything and "stayed on one side" not in everything
+
+
+def test_validation_by_site_is_written_up_as_that_and_a_tiny_site_has_no_score():
+    frame = clinic().assign(hospital=["North"] * 120 + ["South"] * 100 + ["West"] * 77 + ["Tiny"] * 3)
+    study = cancerdash.run(
+        cancerdash.read(frame), cancerdash.Recipe(models="logistic", validate_by="hospital"), workers=1
+    )
+    said = answers(study)
+    assert "fold" not in " ".join(said.values()) and "stratified" not in said["12a"]
+    assert "random effects" in said["12d"] and "Pooled over 3 sites" in said["23b"] and "new site" in said["23b"]
+    assert "tested on 3 to 120 rows" in said["21"]
+    _, forest, table, *_ = sections.sites(study)
+    rows, predictions = study.once_each("logistic")
+    north = roc_auc_score(frame.diagnosis[:120] == "malignant", predictions["probability"][rows < 120, 1])
+    assert [(row["hospital"], row["AUC"][:5]) for row in table.rows][::2] == [("North", f"{north:.3f}"), ("Tiny", "–")]
+    assert forest.figure.data[1].x[0] == pytest.approx(north)
+    assert list(forest.figure.layout.yaxis.ticktext[-2:]) == ["Pooled", "A new site"]

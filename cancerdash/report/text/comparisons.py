@@ -38,7 +38,7 @@ def against_forced(study: Study, added: AddedValue) -> TitledTable:
     rival = study.labels.get(added.model) or "a plain regression"
     sides = {"With the other features": study.summary.models[study.best], "Forced columns alone": added.forced_alone}
     note = (
-        f"The first is {study.labels[study.best]}. The second is {rival}, which did best on the forced columns alone. "
+        f"The model with the other features is {study.labels[study.best]}. On the forced columns {rival} did best. "
         "Both met the same splits, so the differences are paired. Brackets hold 95% intervals."
     )
     return TitledTable(side_by_side(study.cohort.outcome, sides, added.gain), "What the other features add", note)
