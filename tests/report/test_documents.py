@@ -78,8 +78,8 @@ def test_the_command_repeats_how_the_cohort_was_built_and_validated(command, tmp
     recipe = cancerdash.Recipe(models="logistic", validate_from="year=2003", force="Tumour size", subgroup="grade")
     with chdir(tmp_path):
         study = cancerdash.run(cancerdash.read("clinic.csv", **reading), recipe, workers=1)
-        exec(repeat.python(study), names := {})
         printed = command(*shlex.split(repeat.command(study))[1:])
+        exec(repeat.python(study), names := {})
     assert (names["study"].summary, names["study"].appraisal) == (study.summary, study.appraisal)
     assert all(printed[key] == study.describe()[key] for key in ("overall", "added_value", "subgroups", "flow"))
     large = frame[frame["Tumour size"] >= 14]

@@ -11,7 +11,6 @@ from pandas import DataFrame
 from cancerdash import __version__
 from cancerdash.model.predict import NOTICE
 from cancerdash.report.documents.sheets import csv_bytes
-from cancerdash.report.text.tables import Rows
 
 
 def render(template: str, **values: Any) -> str:
@@ -22,9 +21,10 @@ def render(template: str, **values: Any) -> str:
 def _templates() -> Environment:
     templates = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
     templates.globals |= {"notice": NOTICE, "version": __version__, "today": date.today}
-    templates.filters["csv"] = _as_csv
+    templates.filters["csv"] = lambda rows: _as_address("text/csv", csv_bytes(DataFrame(rows)))
+    templates.filters["web_page"] = lambda page: _as_address("text/html", page.encode())
     return templates
 
 
-def _as_csv(rows: Rows) -> str:
-    return f"data:text/csv;base64,{b64encode(csv_bytes(DataFrame(rows))).decode()}"
+def _as_address(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{b64encode(content).decode()}"

@@ -39,8 +39,8 @@ def another_study(study: Study, stored: StudyFolder) -> None:
         other = state.study(found[name])
         labels = {each: other.labels[each] for each in other.ranked if (name, each) != (own, ours)}
         theirs = _choose("And its model", next(iter(labels)), labels, f"rival model {own} {name}", 260)
-    if caveats := (*study.caveats, *other.caveats):
-        st.warning(elements.plain(" ".join(dict.fromkeys(caveats))), icon=":material/warning:")
+    if name != own and sentences.reservations(other):
+        st.warning(elements.plain(f"In the other study: {sentences.answer(other)}"), icon=":material/warning:")
     if same_patients(study, other):
         difference = compare(other, study, (theirs, ours))
         rival = other.labels[theirs] if name == own else f"the other's {other.labels[theirs]}"
@@ -137,8 +137,7 @@ def against(study: Study, stored: StudyFolder) -> None:
         rivals["The clinic"] = the_clinic
     if _has_two_answers(study):
         rivals["Decision curve"] = decisions
-    if not study.caveats:
-        rivals["Chance"] = chance
+    rivals["Chance"] = chance
     rival = fields.kept(
         st.segmented_control,
         "Against",

@@ -1,7 +1,10 @@
 """What leaves with the user: the report, the model, the tables, and the means to repeat the study."""
 
+from dataclasses import replace
+
 import streamlit as st
 
+from cancerdash.report.text import equation
 from cancerdash.report.text.writeup import methods, repeat
 from cancerdash.study.analyses.permutation import permutation_test
 from cancerdash.study.study import Study
@@ -14,6 +17,7 @@ from cancerdash.workspace.folder import StudyFolder
 
 
 def export(study: Study, stored: StudyFolder) -> None:
+    from cancerdash.report.documents.calculator import NO_CALCULATOR, calculator_page
     from cancerdash.report.documents.study import study_report
 
     test = analyses.read(stored, permutation_test)
@@ -24,15 +28,20 @@ def export(study: Study, stored: StudyFolder) -> None:
         download.button(
             "Download the report",
             "report.html",
-            lambda: study_report(
-                study, None if study.caveats else stored.model(), test, stored.title, split_by(stored)
-            ),
+            lambda: study_report(study, stored.model(), test, stored.title, split_by(stored)),
             type="primary",
         )
-    if not study.caveats:
-        with right:
-            st.markdown("**Model**")
-            models.offer(models.of_study(stored, chosen_model(study, stored)).model)
+    with right:
+        st.markdown("**Model**")
+        model = replace(models.of_study(stored, chosen_model(study, stored)).model, title=stored.title)
+        models.offer(model)
+        if model.equation:
+            download.button("Download the calculator", "calculator.html", lambda: calculator_page(model))
+        else:
+            st.caption(NO_CALCULATOR)
+    if model.equation:
+        with st.expander("The equation"):
+            blocks.show(equation.blocks(model))
     st.markdown("**Methods**")
     blocks.show(methods.paragraphs(study, test))
     st.markdown("**Repeat this study**")

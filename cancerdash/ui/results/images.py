@@ -90,7 +90,7 @@ def look_alikes(study: Study, stored: StudyFolder) -> None:
 VIEWS = [
     View(15, "Tuning", tuning, pictures.tuned_pairs, input=ImageInput),
     View(42, "Mistakes", mistakes, input=ImageInput),
-    View(44, "Grad-CAM", where_it_looks, lambda study: not study.caveats, input=ImageInput),
+    View(44, "Grad-CAM", where_it_looks, input=ImageInput),
     View(
         46,
         "Look-alikes",

@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from cancerdash.arrays import Array
+from cancerdash.model.model import Model
 from cancerdash.report.text import sentences
+from cancerdash.report.text.answer import REFUSALS
 from cancerdash.report.text.outcomes import wording_of
 from cancerdash.report.text.sentences import joined
 from cancerdash.report.text.subgroups import about_sites
@@ -21,13 +23,14 @@ class Item(NamedTuple):
     asked: str = ""  # what only the author can
 
 
-def items(study: Study, test: PermutationTest | None = None) -> list[Item]:
+def items(study: Study, test: PermutationTest | None = None, linear: Model | None = None) -> list[Item]:
+    """`linear` is the model whose equation the report gives."""
     return [
         *_introduction(study),
         *_data(study),
         *_analysis(study, test),
         *_OPEN_SCIENCE,
-        *_results(study),
+        *_results(study, linear),
         *_discussion(study),
     ]
 
@@ -133,10 +136,12 @@ _OPEN_SCIENCE = [
 ]
 
 
-def _results(study: Study) -> list[Item]:
+def _results(study: Study, linear: Model | None) -> list[Item]:
     model = "This protocol yields no model."
     if not study.caveats:
         model = f"{study.labels[study.best]}. The model file holds all that is needed to predict."
+    if linear:
+        model += f" The equation of {linear.label} is given above, with a calculator."
     sides = "The sides of each split were drawn from one cohort, so they differ only by chance."
     if not study.validation.stratified:
         sides = "See the tables under Cohort." if by_side(study) else ""
@@ -174,11 +179,10 @@ def _span(sizes: list[int]) -> str:
 def _discussion(study: Study) -> list[Item]:
     doubts = [*sentences.reservations(study), *sentences.cautions(study)]
     limits = joined("The validation used only this data, and no outside cohort.", *doubts)
-    refusals = "A prediction is refused where an input cannot be right or too much is missing, and says why."
     return [
         Item("25", "Interpretation", asked="What the results mean beside earlier work, also for fairness."),
         Item("26", "Limitations", limits, "How representative the data is, and other sources of bias."),
-        Item("27a", "Poor or missing input", refusals, "What users should do then."),
+        Item("27a", "Poor or missing input", REFUSALS, "What users should do then."),
         Item("27b", "Users", asked="What they must do, and what training they need."),
         Item("27c", "Next steps", asked="The studies that should follow."),
     ]
