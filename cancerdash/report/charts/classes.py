@@ -34,7 +34,7 @@ def lines_of(outcome: Classes, predictions: Array, name: str, pen: Pen) -> list[
         return [Line(name, pen, outcome.y == 1, probability[:, 1])]
     return [
         Line(outcome.labels[number], Pen(colour(number)), outcome.y == number, probability[:, number])
-        for number in np.flatnonzero(outcome.sizes)
+        for number in np.flatnonzero(outcome.sizes).tolist()
     ]
 
 

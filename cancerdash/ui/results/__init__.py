@@ -25,8 +25,8 @@ class View:
     title: str
     draw: Callable[[Study, StudyFolder], None]
     when: Callable[[Study], object] = lambda study: True
-    outcome: type[Outcome] = Outcome
-    input: type[Input] = Input
+    outcome: type = Outcome
+    input: type = Input
 
     def suits(self, study: Study) -> bool:
         cohort = study.cohort

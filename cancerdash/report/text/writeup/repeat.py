@@ -26,7 +26,7 @@ def command(study: Study, test: PermutationTest | None = None) -> str:
     """For a POSIX shell. Values follow an equals sign, so that one which starts with a hyphen stays a value."""
     files, options = _reading(study.cohort)
     recipe = study.recipe.model_dump(exclude_none=True)
-    steps = {kind: recipe.pop(field_of(kind)) or "none" for kind in NOUNS}
+    steps: dict[str, Any] = {kind: recipe.pop(field_of(kind)) or "none" for kind in NOUNS}
     options |= {**steps, **recipe, "permutations": len(test.shuffled) if test else None}
     paths = (f"./{file}" if file.startswith("-") else file for file in files)
     return shlex.join(["cancerdash", "train", *paths, *flags(options)])
