@@ -230,7 +230,7 @@ class TimeToEvent(Outcome):
         sets, risk = RiskSets(self.y), predictions["risk"]
         return math.exp((sets.log_likelihood(0 * risk) - sets.log_likelihood(risk)) / max(1, self.events))
 
-    def calibrate(self, estimator: Any, held_out: Array) -> "Rescaled":
+    def calibrate(self, estimator: Any, held_out: Array) -> Any:
         return Rescaled(estimator, *rescaling(self.y, held_out["risk"]))
 
 

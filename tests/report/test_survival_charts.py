@@ -7,18 +7,18 @@ import cancerdash
 from cancerdash.data.columns import Columns
 from cancerdash.metrics.survival import follow_up
 from cancerdash.outcomes.survival import TimeToEvent
-from cancerdash.report.charts.survival import EVENT, held_out, observed, patient
+from cancerdash.report.charts.survival import EVENT, held_out, observed, patient, timing
 from tests.cohorts_table_time_to_event import cohort, outcome_of
 
 
-def lines(figure):
-    return {trace.name: np.array(trace.y) for trace in figure.data}
+def lines(chart):
+    return {trace.name: np.array(trace.y) for trace in chart.figure.data}
 
 
 def test_the_histogram_keeps_censored_patients_apart():
     outcome = cancerdash.read("wpbc").outcome
     survival = np.tile(0.9 ** outcome.timescale.on_axis(np.array(outcome.times)), (198, 1))
-    drawn = lines(observed.histogram(outcome, 12, survival))
+    drawn = lines(timing.histogram(outcome, 12, survival))
     assert (drawn["Observed"].sum(), drawn["Censored"].sum()) == (47, 151)
     assert drawn["Predicted"][:2] == pytest.approx([19.8, 17.82])
     # R's Kaplan-Meier estimate at 60 months is 0.73820505.
@@ -60,15 +60,18 @@ def test_with_no_known_unit_nothing_is_said_in_years(stretch):
     outcome = TimeToEvent.of("status", y, None, "t", endpoint="death", coding=("0", "1"))
     study = cancerdash.run(replace(made, outcome=outcome), cancerdash.Recipe(models="cox", folds=2), workers=1)
     predictions, width = study.once_each("cox").predictions, outcome.times[4]
-    figures = [
+    charts = [
         observed.curves(outcome, observed.by_column(made, "x5")),
-        observed.histogram(outcome, width, predictions["survival"]),
-        observed.chance_by_bin(outcome, width),
+        timing.histogram(outcome, width, predictions["survival"]),
+        timing.chance_by_bin(outcome, width),
         held_out.over_time(study, "brier"),
         patient.curve(outcome, predictions[0]),
     ]
     said = [outcome.sentence(), observed.headline(outcome), *outcome.estimand.labels]
     said += [*outcome.estimand.details(predictions), *patient.landmarks(outcome, predictions[0])]
-    assert "year" not in " ".join([*said, *(figure.to_json() for figure in figures)]).lower()
+    assert (
+        "year"
+        not in " ".join([*said, *(chart.figure.to_json() + chart.title + chart.note for chart in charts)]).lower()
+    )
     assert f"death within {outcome.times[outcome.estimand.position]:,g} units of “t”" in said
     assert 3 < len(outcome.checkpoints) <= 10

@@ -72,5 +72,5 @@ def log_odds_weights(coefficients: Array, columns: Columns, classes: Sequence[st
 
 
 def largest_weights(title: str, unit: str, names: Sequence[str], weights: Array) -> Ranking:
-    used = np.flatnonzero(weights)
+    used = np.flatnonzero(weights).tolist()
     return Ranking.of_largest(title, unit, [names[each] for each in used], weights[used], SHRUNK)

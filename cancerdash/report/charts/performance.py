@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 import plotly.graph_objects as go
 
-from cancerdash.arrays import Array
 from cancerdash.metrics.usefulness import net_benefit
 from cancerdash.outcomes.base import Outcome
-from cancerdash.outcomes.survival import TimeToEvent
 from cancerdash.report.charts import classes
 from cancerdash.report.charts.style import ACCENT, GREY, Chart, Pen, figure, text
-from cancerdash.report.charts.survival import observed
-from cancerdash.report.charts.survival.held_out import calibration
+from cancerdash.report.charts.survival import held_out as follow_up
 from cancerdash.study.analyses.permutation import PermutationTest
 from cancerdash.study.intervals import HeldOut
 
@@ -24,19 +21,11 @@ def usual_charts(outcome: Outcome, held_out: HeldOut, name: str) -> Iterator[Cha
     pen = Pen(ACCENT)
     of_kind: dict[str, Callable[..., Iterator[Chart]]] = {
         "classes": classes.usual_charts,
-        "time-to-event": _of_follow_up,
+        "time-to-event": follow_up.usual_charts,
     }
     yield from of_kind[outcome.kind](outcome.take(held_out.rows), held_out.predictions, name, pen)
     if len(outcome.estimand.labels) == 2:
         yield decision_curve(outcome, {name: held_out}, {name: pen})
-
-
-def _of_follow_up(outcome: TimeToEvent, predictions: Array, name: str, pen: Pen) -> Iterator[Chart]:
-    groups = observed.by_risk(np.arange(len(predictions)), predictions["risk"])
-    note = f"Patients are split into thirds by predicted risk. {observed.log_rank_sentence(outcome, groups)}"
-    yield Chart(observed.curves(outcome, groups), observed.curves_title(outcome), note)
-    drawn = calibration(outcome, predictions, outcome.estimand.position, pen)
-    yield Chart(drawn, "Calibration", "On the dotted line, a probability comes true as often as it says.")
 
 
 def decision_curve(outcome: Outcome, models: Mapping[str, HeldOut], pens: Mapping[str, Pen]) -> Chart:

@@ -23,8 +23,7 @@ def patient_outlook(outcome: TimeToEvent, prediction: Array, key: str = "patient
         st.caption(why)
     left, right = st.columns(2, gap="large")
     with left:
-        title = f"Chance of staying free of {outcome.endpoint}"
-        elements.chart(charts.curve(outcome, prediction), title, key=f"{key} curve")
+        elements.chart(*charts.curve(outcome, prediction), key=f"{key} curve")
     if outcome.horizons():
         with right:
             title, note = f"Chance of {outcome.endpoint} in each year", "As seen from the start, so the bars add up."

@@ -9,14 +9,14 @@ from cancerdash.study.study import Study
 from cancerdash.ui.recurrence import observed
 from cancerdash.ui.recurrence.study import calibration, over_time
 from cancerdash.ui.results import View
-from cancerdash.ui.widgets import elements
-from cancerdash.ui.widgets.model_choice import chosen_model
+from cancerdash.ui.widgets import blocks
+from cancerdash.ui.widgets.models import chosen_model
 from cancerdash.workspace.folder import StudyFolder
 
 
 def overview(study: Study, stored: StudyFolder) -> None:
     over_time(study)
-    elements.table(tables.leaderboard(study), "Leaderboard")
+    blocks.table(tables.leaderboard_table(study))
     label = "See when the events came, and one patient's outlook"
     st.page_link(
         "pages/recurrence.py", label=label, icon=":material/timeline:", query_params={"study": stored.path.name}

@@ -70,7 +70,7 @@ class LinearHazards(ProportionalHazards):
         return with_splines(X, self.knots_) @ self.coefficients_
 
     def linear_form(self) -> LinearForm:
-        fits = [self, self.competing_] if self.competing_ else [self]
+        fits: list[LinearHazards] = [self, self.competing_] if self.competing_ else [self]
         coefficients, centres = np.array([fit.coefficients_ for fit in fits]), np.array([fit.centre_ for fit in fits])
         return LinearForm(coefficients, -centres, self.knots_)
 

@@ -1,7 +1,7 @@
 """What happened to a cohort: when the events came, and the curves of groups."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
@@ -9,10 +9,10 @@ import plotly.graph_objects as go
 from cancerdash.arrays import Array
 from cancerdash.data.cohort import Cohort
 from cancerdash.metrics.survival import at_risk
-from cancerdash.metrics.survival.curves import chance_between, chance_by, cumulative_incidence, kaplan_meier, log_rank
-from cancerdash.outcomes.survival import FEWEST_AT_RISK, TimeToEvent
-from cancerdash.report.charts.style import GREY, PALETTE, colour, figure, named_axis, see_through, text
-from cancerdash.report.charts.survival import EVENT, PERCENT, PREDICTED, band, whiskers
+from cancerdash.metrics.survival.curves import chance_by, cumulative_incidence, log_rank
+from cancerdash.outcomes.survival import TimeToEvent
+from cancerdash.report.charts.style import GREY, PALETTE, Chart, colour, figure, named_axis, text
+from cancerdash.report.charts.survival import PERCENT, band
 
 MOST_GROUPS, MOST_STEPS = 6, 500
 LOW, MIDDLE, HIGH = ("Low risk", PALETTE[0]), ("Middle risk", PALETTE[4]), ("High risk", PALETTE[1])
@@ -72,7 +72,7 @@ def headline(outcome: TimeToEvent) -> str:
     )
 
 
-def curves_title(outcome: TimeToEvent) -> str:
+def _curves_title(outcome: TimeToEvent) -> str:
     if outcome.competing:
         return f"Cumulative incidence of {outcome.endpoint}, allowing for {outcome.competing}"
     return f"Kaplan-Meier: free of {outcome.endpoint}"
@@ -88,8 +88,14 @@ def log_rank_sentence(outcome: TimeToEvent, groups: Sequence[Group]) -> str:
     )
 
 
-def curves(outcome: TimeToEvent, groups: Sequence[Group]) -> go.Figure:
-    """Each group's curve with its band, over its numbers at risk."""
+def curves(outcome: TimeToEvent, groups: Sequence[Group], by: str = "", caution: str = "") -> Chart:
+    """Each group's curve with its band, over its numbers at risk. `caution` follows the test among groups."""
+    test = [log_rank_sentence(outcome, groups), caution] if len(groups) > 1 else []
+    note = " ".join(filter(None, [*test, "Bands are 95% intervals."]))
+    return Chart(_curves(outcome, groups), _curves_title(outcome) + (f", by {by}" if by else ""), note)
+
+
+def _curves(outcome: TimeToEvent, groups: Sequence[Group]) -> go.Figure:
     scale, longest = outcome.timescale, outcome.y["time"].max()
     step = next((each for each in scale.widths(longest) if longest / each < 9), longest)
     ticks = np.arange(longest // step + 1) * step
@@ -127,64 +133,3 @@ def _staircase(outcome: TimeToEvent, y: Array) -> tuple[Array, ...]:
     times = np.r_[0, curve.times[:: len(curve.times) // MOST_STEPS + 1], y["time"].max()]
     heights = (np.repeat(part, 2)[:-1] for part in curve.at(times)[1:])
     return outcome.timescale.on_axis(np.repeat(times, 2)[1:]), *(h if outcome.competing else 1 - h for h in heights)
-
-
-def _edges(outcome: TimeToEvent, width: float) -> tuple[Array, Array]:
-    """The edges of bins of a `width` in the outcome's unit, and those at which enough are still at risk."""
-    edges = np.arange(max(1, np.ceil(outcome.y["time"].max() / width)) + 1) * width
-    return edges, edges[: max(1, (at_risk(outcome.y, edges) >= FEWEST_AT_RISK).sum())]
-
-
-def histogram(outcome: TimeToEvent, width: float, survival: Array | None = None) -> go.Figure:
-    """Events in each bin and, apart, those who left without one. `survival` is held-out, as (rows, times)."""
-    y, (edges, trusted) = outcome.y, _edges(outcome, width)
-    bins = (np.searchsorted(edges, y["time"]) - 1).clip(0, len(edges) - 2)
-    seen, rivals, lost = (
-        np.bincount(bins, kind, len(edges) - 1) for kind in (y["event"], y["competing"], ~y["event"] & ~y["competing"])
-    )
-    estimated = len(y) * np.diff(np.r_[0, kaplan_meier(y).at(trusted[1:]).chance])
-    x = outcome.timescale.on_axis(edges[1:] - width / 2)
-
-    def bars(sizes: Array, name: str, fill: str, **more: Any) -> go.Bar:
-        return go.Bar(x=x, y=sizes, name=text(name), marker={"color": fill}, hovertemplate="%{y:,.0f}", **more)
-
-    traces = [
-        bars(seen, "Observed", EVENT),
-        bars((estimated - seen[: len(estimated)]).clip(0), "Likely unseen", see_through(EVENT, 0.3)),
-        bars(lost, "Censored", GREY, yaxis="y2"),
-        *([bars(rivals, f"Competing: {outcome.competing}", PALETTE[7], yaxis="y2")] if outcome.competing else []),
-    ]
-    if survival is not None:
-        free = np.interp(trusted, [0, *outcome.times], [1, *survival.mean(axis=0, dtype=float)])
-        look = {"mode": "lines+markers", "line": {"color": PREDICTED}, "hovertemplate": "%{y:,.1f}"}
-        traces.append(go.Scatter(x=x, y=-len(y) * np.diff(free), name="Predicted", **look))
-    return figure(
-        traces,
-        outcome.timescale.title,
-        "Patients with the event",
-        440,
-        barmode="stack",
-        bargap=0.08,
-        legend={"traceorder": "normal"},
-        xaxis={"anchor": "y2"},
-        yaxis={"domain": [0.36, 1]},
-        yaxis2={"domain": [0, 0.28], "title": {"text": "Left without it"}},
-    )
-
-
-def chance_by_bin(outcome: TimeToEvent, width: float) -> go.Figure | None:
-    """The chance of the event in each bin for those still free of it, while enough are at risk."""
-    _, trusted = _edges(outcome, width)
-    if len(trusted) < 2:
-        return None
-    scale = outcome.timescale
-    _, chance, low, high = chance_between(outcome.y, trusted)
-    bars = go.Bar(
-        x=scale.on_axis(trusted[1:] - width / 2),
-        y=chance,
-        marker={"color": EVENT},
-        error_y=whiskers(chance, low, high) | {"color": GREY},
-        customdata=at_risk(outcome.y, trusted[:-1]),
-        hovertemplate="%{y:.1%} of %{customdata:,} at risk<extra></extra>",
-    )
-    return figure([bars], scale.title, f"Chance within {scale.span(width)}", 440, yaxis=PERCENT, bargap=0.08)

@@ -4,9 +4,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from cancerdash.arrays import Array
-from cancerdash.metrics.survival.curves import kaplan_meier
+from cancerdash.metrics.survival.curves import cumulative_incidence
 from cancerdash.outcomes.survival import FEWEST_AT_RISK, TimeToEvent
-from cancerdash.report.charts.style import GREY, figure
+from cancerdash.report.charts.style import GREY, Chart, figure
 from cancerdash.report.charts.survival import EVENT, PERCENT, PREDICTED
 from cancerdash.words import listing
 
@@ -46,15 +46,18 @@ def hundred_figures(chance: float) -> str:
     return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 120 150" width="180" height="225">{people}</svg>'
 
 
-def curve(outcome: TimeToEvent, prediction: Array) -> go.Figure:
+def curve(outcome: TimeToEvent, prediction: Array) -> Chart:
+    """Her chance of having had the event by each time, beside the cohort's."""
     scale, times = outcome.timescale, np.array(outcome.times[: outcome.reach])
     common = {"x": [0, *scale.on_axis(times)], "mode": "lines", "hovertemplate": "%{y:.0%} at %{x:.3~g}"}
-    everyone = 1 - kaplan_meier(outcome.y).at(times).chance
+    own, everyone = 1 - prediction["survival"][: len(times)], cumulative_incidence(outcome.scored_y).at(times).chance
     traces = [
-        go.Scatter(y=[1, *prediction["survival"][: len(times)]], name="This patient", line_color=PREDICTED, **common),
-        go.Scatter(y=[1, *everyone], name="The whole cohort", line={"color": GREY, "dash": "dot"}, **common),
+        go.Scatter(y=[0, *own], name="This patient", line_color=PREDICTED, **common),
+        go.Scatter(y=[0, *everyone], name="The whole cohort", line={"color": GREY, "dash": "dot"}, **common),
     ]
-    return figure(traces, scale.title, f"Free of {outcome.endpoint}", 320, yaxis=PERCENT | {"range": [0, 1.02]})
+    drawn = figure(traces, scale.title, "Chance by then", 320, yaxis=PERCENT | {"range": [0, 1.02]})
+    note = f"It allows for {outcome.competing} coming first." if outcome.scored_y["competing"].any() else ""
+    return Chart(drawn, f"Chance of {outcome.endpoint} over time", note)
 
 
 def by_year(outcome: TimeToEvent, prediction: Array) -> go.Figure:

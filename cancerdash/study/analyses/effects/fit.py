@@ -102,10 +102,11 @@ class Fit:
         regression, terms = self._fitted(np.hstack([self._X, bends])), np.r_[self._terms_of(column), curved]
         if regression.aliased[terms].any() or regression.unbounded[terms[0]]:
             return None
-        at = np.r_[np.median(values), np.linspace(*np.quantile(values, [0.01, 0.99]), POINTS)]
+        first, median, last = np.quantile(values, [0.01, 0.5, 0.99])
+        at = np.r_[median, np.linspace(first, last, POINTS)]
         placed = np.column_stack([contrast.term(at), spline_terms(at, knots)])
         ratios = _ratios(*regression.contrast(placed[1:] - placed[0], terms))
-        return Spline(column, at[0], at[1:], *ratios, regression.p_value(curved), adjusted=len(self.by_column) > 1)
+        return Spline(column, median, at[1:], *ratios, regression.p_value(curved), adjusted=len(self.by_column) > 1)
 
     @cached_property
     def _X(self) -> Array:
