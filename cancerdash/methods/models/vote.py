@@ -1,4 +1,4 @@
-"""A vote among fitted models."""
+"""An average of fitted models, and a vote among them."""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -14,24 +14,23 @@ from cancerdash.methods.diagnostics import Diagnostic, Ranking
 from cancerdash.outcomes.classes import Classes
 
 
-class Vote(Classifier):
-    """Each member votes for the class that it would call alone. Their mean probability is worth one more vote,
-    shared among the classes, so it decides a tie and can never overturn a majority.
-    """
+class Average(Classifier):
+    """The mean of its members' probabilities."""
 
     takes_gaps = True
 
-    def __init__(self, names: str = "svm+knn", rule: str = "majority", random_state: int | None = None) -> None:
+    def __init__(self, names: str = "logistic+knn", random_state: int | None = None) -> None:
         self.names = names
-        self.rule = rule
         self.random_state = random_state
 
-    def fit(self, X: Array, y: Array, members: Sequence[Any] = (), outcome: Classes | None = None) -> Self:
+    def fit(self, X: Array, y: Array, members: Sequence[Any] = ()) -> Self:
         """Without `members` that are fitted already, it fits its own."""
         X, y = self._with_classes(X, y)
         self.members_ = list(members) or [self._own(step, X, y) for step in self._steps]
-        self.thresholds_ = outcome.thresholds[self.classes_] if outcome else np.ones(len(self.classes_))
         return self
+
+    def predict_proba(self, X: Array) -> Array:
+        return self._opinions(self._checked(X)).mean(axis=0)
 
     @property
     def _steps(self) -> list[Step]:
@@ -43,6 +42,25 @@ class Vote(Classifier):
             [complete], fit(step.method.build(step.settings, self.random_state or 0), complete.transform(X), y)
         )
 
+    def _opinions(self, X: Array) -> Array:
+        """(members, rows, classes) probabilities."""
+        return np.array([member.predict_proba(X) for member in self.members_])
+
+
+class Vote(Average):
+    """Each member votes for the class that it would call alone. Their mean probability is worth one more vote,
+    shared among the classes, so it decides a tie and can never overturn a majority.
+    """
+
+    def __init__(self, names: str = "svm+knn", rule: str = "majority", random_state: int | None = None) -> None:
+        super().__init__(names, random_state)
+        self.rule = rule
+
+    def fit(self, X: Array, y: Array, members: Sequence[Any] = (), outcome: Classes | None = None) -> Self:
+        super().fit(X, y, members)
+        self.thresholds_ = outcome.thresholds[self.classes_] if outcome else np.ones(len(self.classes_))
+        return self
+
     def predict_proba(self, X: Array) -> Array:
         each = self._opinions(self._checked(X))
         if self.rule == "soft":
@@ -50,10 +68,6 @@ class Vote(Classifier):
         votes = np.eye(len(self.classes_))[self._called(each)].sum(axis=0)
         # Among uneven classes a call divides by the thresholds. Multiplying here leaves it with the majority.
         return _shares((votes + _shares(each.mean(axis=0) / self.thresholds_)) * self.thresholds_)
-
-    def _opinions(self, X: Array) -> Array:
-        """(members, rows, classes) probabilities."""
-        return np.array([member.predict_proba(X) for member in self.members_])
 
     def _called(self, probability: Array) -> Array:
         return (probability / self.thresholds_).argmax(axis=-1)
