@@ -3,7 +3,6 @@
 from cancerdash.methods.catalogue.method import Method, Setting
 
 TREE = "sklearn.tree._tree.Tree"
-LOG_ODDS = "cancerdash.methods.models.linear.LogOdds"
 KERNELS = ("rbf", "linear", "polynomial", "sigmoid", "mahalanobis")
 WEIGHTS = ("equal", "inverse", "inverse-square")
 CRITERIA = ("gini", "entropy")
@@ -22,7 +21,6 @@ MODELS = [
         "Adds up weighted features, with a ridge penalty that keeps the weights small.",
         "cancerdash.methods.models.classifiers:Logistic",
         (Setting("c", float, 1.0, "Lower means a stronger penalty.", 1e-6, 1e6, search=(1e-3, 100), log=True),),
-        stores=(LOG_ODDS,),
         default=lambda shape: "logistic",
     ),
     Method(

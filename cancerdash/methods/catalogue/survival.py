@@ -1,6 +1,6 @@
 """Methods for a time to an event."""
 
-from cancerdash.methods.catalogue.classifiers import LOG_ODDS, TREE
+from cancerdash.methods.catalogue.classifiers import TREE
 from cancerdash.methods.catalogue.method import Method, Setting
 from cancerdash.methods.catalogue.tables import K
 
@@ -88,6 +88,6 @@ METHODS = [
         ),
         source="Zou and Hastie 2005; Simon, Friedman, Hastie and Tibshirani 2011",
         outcomes=("classes", *TIMED),
-        stores=(f"{NETS}.LogisticNet", f"{NETS}.CoxNet", LOG_ODDS, *CURVES),
+        stores=(f"{NETS}.LogisticNet", f"{NETS}.CoxNet", *CURVES),
     ),
 ]

@@ -18,6 +18,7 @@ from cancerdash.methods.base import Classifier
 from cancerdash.methods.diagnostics import Diagnostic, Ranking, Tree
 from cancerdash.methods.models.diagram import diagram
 from cancerdash.methods.models.linear import LinearForm, log_odds_weights, ridge_logistic
+from cancerdash.methods.portable import LinearModel
 from cancerdash.metrics.likelihoods import Multinomial
 from cancerdash.words import count
 
@@ -50,7 +51,8 @@ class Logistic(Configured):
         if forced is None or not forced.any():
             return super().fit(X, y)
         X, y = self._with_classes(X, y)
-        self.model_ = ridge_logistic(X, Multinomial(y, len(self.classes_)), 1 / self.c, forced)
+        form = ridge_logistic(X, Multinomial(y, len(self.classes_)), 1 / self.c, forced)
+        self.model_ = LinearModel(form.coefficients, form.intercepts, self.classes_)
         return self
 
     def _model(self, rows: int) -> Any:

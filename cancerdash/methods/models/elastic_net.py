@@ -11,8 +11,9 @@ from cancerdash.data.columns import Columns
 from cancerdash.data.splits import inner_folds
 from cancerdash.methods.base import Classifier, Estimator
 from cancerdash.methods.diagnostics import Curves, Diagnostic
-from cancerdash.methods.models.linear import LinearForm, LogOdds, log_odds_weights, spread_of
+from cancerdash.methods.models.linear import LinearForm, log_odds_weights, spread_of
 from cancerdash.methods.models.survival import LinearHazards
+from cancerdash.methods.portable import LinearModel
 from cancerdash.metrics.likelihoods import Likelihood, Multinomial, PartialLikelihood
 from cancerdash.metrics.newton import Penalty, maximise
 
@@ -116,7 +117,7 @@ class LogisticNet(Net, Classifier):
     def fit(self, X: Array, y: Array, groups: Array | None = None, forced: Array | None = None) -> Self:
         X, y = self._with_classes(X, y)
         form = self._solve(X, Rows(lambda own: Multinomial(own, len(self.classes_)), y, y, groups), forced)
-        self.model_ = LogOdds(form.coefficients, form.intercepts)
+        self.model_ = LinearModel(form.coefficients, form.intercepts, self.classes_)
         return self
 
     def predict_proba(self, X: Array) -> Array:

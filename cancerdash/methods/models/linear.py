@@ -1,7 +1,6 @@
 """What the linear models share: their equation, and a logistic regression that leaves some columns unshrunk."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data.columns import Columns
 from cancerdash.methods.diagnostics import Diagnostic, Ranking
-from cancerdash.metrics.likelihoods import Multinomial, class_probability
+from cancerdash.metrics.likelihoods import Multinomial
 from cancerdash.metrics.splines import Knots
 
 SHRUNK = "The penalty draws these towards 0, so they have no intervals. Effects has unpenalised ratios."
@@ -27,23 +26,12 @@ class LinearForm(NamedTuple):
     knots: Knots = ()
 
 
-@dataclass
-class LogOdds:
-    """A fitted logistic regression, with the attributes of scikit-learn's."""
-
-    coef_: Array
-    intercept_: Array
-
-    def predict_proba(self, X: Array) -> Array:
-        return class_probability(X @ self.coef_.T + self.intercept_)
-
-
 def spread_of(X: Array) -> Array:
     """Each column's standard deviation. That of a constant one is infinite, so that dividing by it gives zeros."""
     return np.where(np.ptp(X, axis=0) > 0, X.std(axis=0, dtype=float), np.inf)
 
 
-def ridge_logistic(X: Array, likelihood: Multinomial, penalty: float, forced: Array) -> LogOdds:
+def ridge_logistic(X: Array, likelihood: Multinomial, penalty: float, forced: Array) -> LinearForm:
     """Logistic regression with `penalty * b² / 2` on each coefficient but those of the `forced` columns."""
     from scipy.optimize import minimize
 
@@ -60,7 +48,7 @@ def ridge_logistic(X: Array, likelihood: Multinomial, penalty: float, forced: Ar
     start, options = np.zeros(len(ridge) * likelihood.predictors), {"ftol": 1e-12, "maxiter": 1000}
     best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x.reshape(len(ridge), -1)
     coefficients = best[:-1].T / spread
-    return LogOdds(coefficients, best[-1] - coefficients @ centre)
+    return LinearForm(coefficients, best[-1] - coefficients @ centre)
 
 
 def log_odds_weights(coefficients: Array, columns: Columns, classes: Sequence[str]) -> list[Diagnostic]:

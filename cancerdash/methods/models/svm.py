@@ -1,19 +1,22 @@
 """A support vector machine, given probabilities by Platt's scaling on inner folds."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from sklearn.metrics import pairwise_kernels
 from sklearn.svm import SVC
 
 from cancerdash.arrays import Array
 from cancerdash.data.splits import inner_folds
 from cancerdash.methods.base import Classifier
 from cancerdash.methods.chain import through
+from cancerdash.methods.portable import KernelMachine
 from cancerdash.metrics.calibration import fit_scaling, softmax
 
 INNER_FOLDS = 3
 LEAST_SLOPE = 0.1  # so that the probabilities keep the machine's ranking even where the inner folds show no signal
+MOST_ROWS_PRECOMPUTED = 2_500  # their kernel takes 50 MB
 MOST_STEPS = 2_000_000  # unscaled columns can keep the solver going for hours
 
 
@@ -71,19 +74,26 @@ class Svm(Classifier):
         X = through(self.steps_, X)
         return softmax(self.slope_ * _margins(self.machines_, X) + self.offsets_)
 
-    def _machines(self, X: Array, y: Array) -> list[SVC]:
+    def _machines(self, X: Array, y: Array) -> list[KernelMachine]:
         """One for each class against the rest. `SVC`'s own pairs give votes, which cannot be calibrated."""
-        settings = {
-            "kernel": {"polynomial": "poly", "mahalanobis": "rbf"}.get(self.kernel, self.kernel),
-            "C": self.c,
+        kernel = {"polynomial": "poly", "mahalanobis": "rbf"}.get(self.kernel, self.kernel)
+        settings: dict[str, Any] = {
             "gamma": self.gamma / (X.shape[1] * float(X.var()) or 1),
             "degree": self.degree,
             "coef0": 1.0 if self.kernel == "polynomial" else 0.0,
-            "max_iter": MOST_STEPS,
         }
-        return [SVC(**settings).fit(X, y == each) for each in range(len(self.classes_) == 2, len(self.classes_))]
+        X = X.astype(float)
+        if len(X) <= MOST_ROWS_PRECOMPUTED:  # one product of matrices serves all classes, and beats libsvm's own loops
+            solver, given = SVC(kernel="precomputed"), pairwise_kernels(X, X, kernel, filter_params=True, **settings)
+        else:
+            solver, given = SVC(kernel=kernel, **settings), X
+        machines = []
+        for each in [1] if len(self.classes_) == 2 else range(len(self.classes_)):
+            solver.set_params(C=self.c, max_iter=MOST_STEPS).fit(given, y == each)
+            machines.append(KernelMachine(X[solver.support_], solver.dual_coef_, solver.intercept_, kernel, **settings))
+        return machines
 
 
-def _margins(machines: list[SVC], X: Array) -> Array:
+def _margins(machines: list[KernelMachine], X: Array) -> Array:
     margins = np.column_stack([machine.decision_function(X) for machine in machines])
     return np.c_[np.zeros(len(X)), margins] if len(machines) == 1 else margins
