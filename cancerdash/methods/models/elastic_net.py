@@ -145,12 +145,16 @@ class ElasticNet(Net, Classifier):
 
     def fit(self, X: Array, y: Array, groups: Array | None = None, forced: Array | None = None) -> Self:
         is_follow_up = isinstance(y, np.ndarray) and y.dtype.names
-        self.net_ = (CoxNet if is_follow_up else LogisticNet)(**self.get_params()).fit(X, y, groups, forced)
+        self.net_: Any = (CoxNet if is_follow_up else LogisticNet)(**self.get_params()).fit(X, y, groups, forced)
         return self
 
     def predict(self, X: Array) -> Array:
         check_is_fitted(self)
         return self.net_.predict(X)
+
+    def predict_proba(self, X: Array) -> Array:
+        check_is_fitted(self)
+        return self.net_.predict_proba(X)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or "net_" not in vars(self):

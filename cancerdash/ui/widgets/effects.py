@@ -21,13 +21,12 @@ class References(dict[str, dict[str, str]]):
 def chosen_effects(study: Study, stored: StudyFolder) -> Effects:
     """The study's effects, against the reference levels that are chosen on screen."""
     chosen = draft.part(References).get(stored.path.name, {})
-    references = tuple(f"{name}={level}" for name, level in chosen.items())
-    return _against(study.effects, str(stored.path), references) if chosen else study.effects
+    return _effects(study, str(stored.path), tuple(f"{name}={level}" for name, level in chosen.items()))
 
 
 @st.cache_resource(scope="session", max_entries=2, show_spinner=False)
-def _against(_effects: Effects, path: str, references: tuple[str, ...]) -> Effects:
-    return _effects.against(references)
+def _effects(_study: Study, path: str, references: tuple[str, ...]) -> Effects:
+    return Effects(_study.cohort, references)
 
 
 def show(study: Study, stored: StudyFolder) -> None:

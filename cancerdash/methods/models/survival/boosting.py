@@ -34,7 +34,7 @@ class SurvivalBoosting(ProportionalHazards):
             raise InputError("There is no feature for its trees to ask about.")
         sets, rng = RiskSets(y), np.random.RandomState(self.random_state)
         self.quantiles_ = np.sort(X, axis=0)[np.linspace(0, len(X) - 1, min(len(X), QUANTILES)).astype(int)]
-        ranks, risk = self._ranks(X), np.zeros(len(X))
+        ranks, risk = self.ranks(X), np.zeros(len(X))
         size = min((len(X) + 1) // 2, MOST_ROWS_A_TREE)
         grower = ExtraTreeRegressor(
             max_depth=self.depth or (2 if len(sets.events) < 1_000 else 4),
@@ -55,7 +55,7 @@ class SurvivalBoosting(ProportionalHazards):
                 self.trees_.append(tree)
         return risk
 
-    def _ranks(self, X: Array) -> Array:
+    def ranks(self, X: Array) -> Array:
         """Each value's place among the training quantiles, so that cuts fall evenly however skewed a column is."""
         ranks = np.zeros(X.shape, np.float32)
         for column, quantiles in enumerate(self.quantiles_.T):
@@ -63,7 +63,7 @@ class SurvivalBoosting(ProportionalHazards):
         return ranks
 
     def _risk(self, X: Array) -> Array:
-        ranks, risk = self._ranks(X), np.zeros(len(X))
+        ranks, risk = self.ranks(X), np.zeros(len(X))
         for tree in self.trees_:
             risk += tree.predict(ranks)[:, 0]
         return risk

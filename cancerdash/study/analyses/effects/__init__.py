@@ -35,11 +35,6 @@ class Effects:
         self._are_many = len(columns) > MOST_COLUMNS
         self._has_one_ratio = len(cohort.outcome.labels) <= 2
 
-    def against(self, references: Iterable[str]) -> "Effects":
-        """The same, with further reference levels."""
-        own = (f"{name}={level}" for name, level in self.references.items())
-        return Effects(self.cohort, [*own, *references], self._forced)
-
     @cached_property
     def contrasts(self) -> dict[str, list[Contrast]]:
         """For each column that gets ratios, what they compare."""
