@@ -42,7 +42,7 @@ def table(tmp_path, labels, column="class"):
 @pytest.mark.parametrize(
     ("labels", "column", "advice"),
     [
-        ("abab" * 5, "colour", "Choose its column (--target); it could be “colour”"),
+        ("abab" * 5, "colour", "It could be the classes in “colour”"),
         ("a" * 20, "class", "add rows of a second class"),
         ("a" * 19 + "b", "class", "“b” in “class” has fewer than 3 patients. Add patients"),
     ],

@@ -12,8 +12,7 @@ from cancerdash.data.columns import Columns
 from cancerdash.data.splits import Split
 from cancerdash.metrics.score import Score
 from cancerdash.outcomes.classes import Classes
-from cancerdash.study.fold import Fold
-from cancerdash.study.plan import Plan
+from cancerdash.study.engine import fold_on
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.study import Study, held_out
 
@@ -51,8 +50,7 @@ class Design:
 def chosen_on_all_rows(design: Design) -> Design:
     if not design.recipe.select:
         return design
-    plan = Plan.of(design.cohort, design.recipe, {})
-    features = Fold(plan, Split(np.arange(len(design.cohort)), np.arange(0)), 1, {}).prepared(plan.shared).features
+    features = fold_on(design.cohort, design.recipe, np.arange(len(design.cohort))).prepared().features
     cohort = replace(design.cohort, values=features.values, columns=features.columns)
     return replace(design, cohort=cohort, recipe=design.recipe.changed(prepare=(), select=()))
 

@@ -13,14 +13,15 @@ from cancerdash.errors import InputError
 from cancerdash.metrics.score import Score
 from cancerdash.progress import DONE, PART, Event, Series, listening, send
 from cancerdash.study import engine
+from cancerdash.study.analyses.effects import Effects
 from cancerdash.study.appraisal import AddedValue, Appraisal, DominantColumn
 from cancerdash.study.dominance import GUESSING, SKILL_LEFT, suspected_column
 from cancerdash.study.executor import Executor
-from cancerdash.study.intervals import paired_difference, widened_by
+from cancerdash.study.intervals import HeldOut, paired_difference, widened_by
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.stages import Store
 from cancerdash.study.study import Study
-from cancerdash.study.subgroups import Subgroup, between_site_margin, heterogeneity, scores_within, subgroup_rows
+from cancerdash.study.subgroups import Subgroup, between_site_margins, heterogeneity, scores_within, subgroup_rows
 from cancerdash.study.summary import Summary
 
 CHECKED = Series("Fits to check the score", PART)
@@ -29,7 +30,9 @@ Rerun = Callable[..., Study]
 
 
 def run_study(cohort: Cohort, recipe: Recipe, store: Store | None = None, executor: Executor | None = None) -> Study:
-    if recipe.subgroup:  # before the work, in case it has too many values
+    # Before the work, since either may be refused.
+    Effects(cohort, recipe.reference or ())
+    if recipe.subgroup:
         rows_by(cohort, recipe.subgroup)
     study = engine.run(cohort, recipe, store=store, executor=executor)
 
@@ -37,10 +40,8 @@ def run_study(cohort: Cohort, recipe: Recipe, store: Store | None = None, execut
         with listening(_count_only):
             return engine.run(cohort, recipe, study.splits if same_splits else None, executor=executor)
 
-    # Each site's model never saw any of its rows, so their scores need no allowance for shared training rows.
-    independent = replace(study.resampling, inflation=1)
     with threadpool_limits(1):
-        by_site = scores_within(study.validation.sites(study.cohort), independent, study.once_each(study.best))
+        by_site = _by_site(study, study.once_each(study.best))
     ranking = cohort.outcome.ranking_metric
     appraisal = Appraisal(
         by_site=by_site,
@@ -50,7 +51,21 @@ def run_study(cohort: Cohort, recipe: Recipe, store: Store | None = None, execut
         dominant=_dominant(study, rerun),
         protected=_protected(study, rerun),
     )
-    return replace(study, appraisal=appraisal, summary=_allowing_for_sites(study, list(by_site.values())))
+    summary, margins = study.summary, between_site_margins(by_site.values())
+    models = {name: _widened(study, scores, margins) for name, scores in summary.models.items()}
+    summary = Summary(models=models, best=summary.best, overall=_widened(study, summary.overall, margins))
+    return replace(study, appraisal=appraisal, summary=summary)
+
+
+def _by_site(study: Study, held_out: HeldOut, rival: HeldOut | None = None) -> dict[str, Subgroup]:
+    # A site's model never saw any of its rows, so its score needs no allowance for shared training rows.
+    return scores_within(study.validation.sites(study.cohort), replace(study.resampling, inflation=1), held_out, rival)
+
+
+def _widened(study: Study, scores: dict[str, Score], margins: dict[str, float]) -> dict[str, Score]:
+    """Intervals over patients take the sites as given. Where sites differ, other sites would give other scores."""
+    metrics = study.cohort.outcome.metrics
+    return scores | {name: widened_by(scores[name], margin, metrics[name].bounds) for name, margin in margins.items()}
 
 
 def by_subgroup(study: Study, column: str, model: str | None = None) -> dict[str, Subgroup]:
@@ -81,7 +96,13 @@ def _added_value(study: Study, rerun: Rerun) -> AddedValue | None:
     recipe = own.changed(prepare="standardize", select=(), models=models)
     alone = rerun(replace(cohort, values=cohort.values[:, kept], columns=columns), recipe)
     gain = paired_difference(study.resampling, alone.repeats(alone.best), study.repeats(study.best))
-    return AddedValue(model=alone.best, forced_alone=alone.summary.models[alone.best], gain=gain)
+    rival = alone.once_each(alone.best)
+    for metric, margin in between_site_margins(_by_site(study, study.once_each(study.best), rival).values()).items():
+        gain[metric] = widened_by(gain[metric], margin, (-1, 1))
+    margins = between_site_margins(_by_site(study, rival).values())
+    return AddedValue(
+        model=alone.best, forced_alone=_widened(study, alone.summary.models[alone.best], margins), gain=gain
+    )
 
 
 def _dominant(study: Study, rerun: Rerun) -> DominantColumn | None:
@@ -106,17 +127,3 @@ def _protected(study: Study, rerun: Rerun) -> dict[str, Score] | None:
         return rerun(cohort, recipe, same_splits=False).summary.overall
     except InputError:  # with the protection nothing could be trained, so there is no such score
         return dict.fromkeys(cohort.outcome.metrics, Score(value=math.nan, low=math.nan, high=math.nan))
-
-
-def _allowing_for_sites(study: Study, sites: list[Subgroup]) -> Summary:
-    """Intervals over patients take the sites as given. Where sites differ, other sites would give other scores."""
-    metrics, summary = study.cohort.outcome.metrics, study.summary
-    margins = {name: margin for name in metrics if (margin := between_site_margin(sites, name))}
-
-    def widened(scores: dict[str, Score]) -> dict[str, Score]:
-        return scores | {
-            name: widened_by(scores[name], margin, metrics[name].bounds) for name, margin in margins.items()
-        }
-
-    models = {name: widened(scores) for name, scores in summary.models.items()}
-    return Summary(models=models, best=summary.best, overall=widened(summary.overall))

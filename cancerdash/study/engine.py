@@ -20,7 +20,7 @@ from cancerdash.study.intervals import Resampling
 from cancerdash.study.plan import Plan
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.stages import Stages, Store
-from cancerdash.study.study import Study, failures, held_out
+from cancerdash.study.study import Study, failures, held_out, training_scores
 from cancerdash.study.summary import Summary, summarise
 from cancerdash.study.validation import GivenSplits
 
@@ -56,8 +56,9 @@ def summary_of(
     cohort: Cohort, recipe: Recipe, splits: Sequence[Split], folds: Sequence[Stages], models: Iterable[str]
 ) -> Summary:
     predictions = {name: held_out(splits, folds, name) for name in models}
+    training = {name: training_scores(folds, name)[cohort.outcome.ranking_metric] for name in predictions}
     with threadpool_limits(1):
-        return summarise(Resampling.of(cohort, recipe.seed), predictions, folds)
+        return summarise(Resampling.of(cohort, recipe.seed), predictions, training)
 
 
 def refit(study: Study, name: str) -> Chain:
@@ -74,8 +75,12 @@ def refit(study: Study, name: str) -> Chain:
 
 def fit_on(cohort: Cohort, recipe: Recipe, rows: Array) -> Chain:
     """The first model of a recipe whose defaults are filled in, fitted to these rows with no validation."""
-    name = next(iter(recipe.contenders))
-    return Fold(Plan.of(cohort, recipe, {}, [name]), _training_on(rows), 1, {}).fitted(name)
+    return fold_on(cohort, recipe, rows).fitted(next(iter(recipe.contenders)))
+
+
+def fold_on(cohort: Cohort, recipe: Recipe, rows: Array) -> Fold:
+    """A fold that learns from these rows and tests on none."""
+    return Fold(Plan.of(cohort, recipe, {}), _training_on(rows), 1, {})
 
 
 def run_folds(plan: Plan, splits: Sequence[Split], store: Store, executor: Executor) -> list[Stages]:

@@ -13,6 +13,7 @@ from cancerdash.errors import InputError
 from cancerdash.methods.catalogue import Step
 from cancerdash.methods.chain import Bypass, Complete, Keep, Mixing
 from cancerdash.methods.portable import is_foreign
+from cancerdash.methods.target_encoding import TargetEncoder, target_encoded
 
 
 @dataclass(frozen=True)
@@ -21,10 +22,15 @@ class Features:
 
     values: Array
     columns: Columns
+    strata: Array
+    groups: Array
     steps: tuple[Any, ...] = ()
 
     def then(self, fitted: Any) -> "Features":
-        return Features(fitted.transform(self.values), columns_after(fitted, self.columns), (*self.steps, fitted))
+        return self._after(fitted, fitted.transform(self.values))
+
+    def _after(self, fitted: Any, values: Array) -> "Features":
+        return replace(self, values=values, columns=columns_after(fitted, self.columns), steps=(*self.steps, fitted))
 
     @property
     def context(self) -> dict[str, Any]:
@@ -39,6 +45,10 @@ class Features:
     def _completed(self) -> "Features":
         if self.steps and isinstance(self.steps[-1], Complete):
             return self
+        if target_encoded(self.columns):
+            return self._after(
+                *TargetEncoder.cross_fitted(self.values, self.columns, self.strata, self.groups)
+            )._completed
         return self.then(Complete.fit(self.values, self.columns.categorical))
 
     def fitted_step(self, step: Step, fit: Callable[["Features"], Any]) -> Any:
@@ -73,7 +83,7 @@ class Features:
 def columns_after(fitted: Any, columns: Columns) -> Columns:
     if hasattr(fitted, "positions"):  # of the columns that it hands on
         return columns.take(fitted.positions)
-    if isinstance(fitted, Complete):
+    if isinstance(fitted, Complete | TargetEncoder):
         return fitted.columns(columns)
     if not hasattr(fitted, "new_columns"):
         return columns

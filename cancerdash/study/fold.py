@@ -15,7 +15,7 @@ from cancerdash.arrays import Array
 from cancerdash.data.splits import Split
 from cancerdash.errors import InputError, logged
 from cancerdash.methods.base import diagnostics, fit
-from cancerdash.methods.catalogue import Step
+from cancerdash.methods.catalogue import Step, plugins
 from cancerdash.methods.chain import Chain, Keep, through
 from cancerdash.methods.search.tune import Problem
 from cancerdash.progress import Event, Series, listening, send
@@ -54,7 +54,7 @@ class Fold:
         _, self.model_keys = self.plan.keys(self.split)
 
     def stages(self) -> Stages:
-        steps, done = self.prepared(self.plan.shared).stages, {}
+        steps, done = self.prepared().stages, {}
         # Searches go first, since they are what there is to watch.
         for name in sorted(self.model_keys, key=lambda name: not self.plan.contenders[name].tuner):
             done[name] = self.known.get(self.model_keys[name]) or self._assess(name)
@@ -66,12 +66,15 @@ class Fold:
         pipeline, (chain, _) = self.plan.pipelines[name], self._contender(name)
         return Chain([*pipeline.leading, *self.prepared(pipeline).steps, *chain.steps], chain.model)
 
-    def prepared(self, pipeline: Pipeline) -> Prepared:
+    def prepared(self, pipeline: Pipeline | None = None) -> Prepared:
+        """By default, through the steps that all models share."""
+        pipeline = pipeline or self.plan.shared
         if pipeline not in self._prepared:
             if self._continues_shared(pipeline):
-                features, steps, stages = self.prepared(self.plan.shared)
+                features, steps, stages = self.prepared()
             else:
-                features, steps, stages = Features(pipeline.values[self.split.train], pipeline.columns), [], []
+                values, steps, stages = pipeline.values[self.split.train], [], []
+                features = Features(values, pipeline.columns, self.outcome.strata, self.groups)
             keys = pipeline.keys(self.split, self.plan.seed)[1:]
             for step, key in list(zip(pipeline.steps, keys, strict=True))[len(stages) :]:
                 features, stage = self._fit_step(step, key, features.suited_to(step))
@@ -87,7 +90,7 @@ class Fold:
         if pipeline not in self._held_out:
             steps = self.prepared(pipeline).steps
             if self._continues_shared(pipeline):
-                done = len(self.prepared(self.plan.shared).steps)
+                done = len(self.prepared().steps)
                 self._held_out[pipeline] = through(steps[done:], self._held_out_through(self.plan.shared))
             else:
                 self._held_out[pipeline] = through(steps, pipeline.values[self.split.test])
@@ -168,7 +171,13 @@ class Fold:
         self, step: Step, settings: Mapping[str, Any], features: Features, record: dict[str, Any], **context: Any
     ) -> Any:
         context |= {"groups": self.groups, "outcome": self.outcome, **features.context}
-        estimator = fit(step.method.build(settings, self._seed(step)), features.values, self.outcome.y, **context)
+        try:
+            estimator = fit(step.method.build(settings, self._seed(step)), features.values, self.outcome.y, **context)
+        except ValueError as error:
+            if step.method not in plugins():
+                raise
+            # This is how a scikit-learn estimator refuses its data or its settings.
+            raise InputError(f"{step.label} could not be fitted: {error}") from None
         if getattr(estimator, "fell_back_", False):
             record["notes"].append(f"{step.method.label} would have kept nothing, so it kept its best feature.")
         if self.number == 0:

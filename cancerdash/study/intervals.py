@@ -47,6 +47,7 @@ class Resampling:
     groups: Array
     seed: int = 0
     inflation: float = MOST_IF_NARROW
+    ranking_only: bool = False  # which is several times quicker than every metric
 
     @classmethod
     def of(cls, cohort: Cohort, seed: int) -> "Resampling":
@@ -62,10 +63,14 @@ class Resampling:
         lost = max(0, (training - held_out) / (training - 0.5)) if min(training, held_out) > 0.5 else 1
         return replace(self, inflation=LEAST_INFLATION + (self.inflation - LEAST_INFLATION) * math.sqrt(lost))
 
+    @property
+    def metrics(self) -> list[str]:
+        return [self.outcome.ranking_metric] if self.ranking_only else list(self.outcome.metrics)
+
     def values(self, repeats: Repeats) -> dict[str, float]:
         """The plain scores, as means over the repeats."""
-        each = [self.outcome.take(rows).score(predictions) for rows, predictions in repeats]
-        return {name: float(_mean([scores[name] for scores in each])) for name in each[0]}
+        measured = self._over(repeats, np.ones((len(self.groups), 1)), self._measured)
+        return {name: float(values[0]) for name, values in measured.items()}
 
     def draws(self, models: Mapping[str, Repeats]) -> dict[str, Measured]:
         """For each model and metric, (draws,) scores that the data leaves plausible."""
@@ -97,8 +102,8 @@ class Resampling:
             ranks = [self._over(repeats, times, lambda o, p, w: {"": o.rank(p, w)})[""] for repeats in models.values()]
             picks.append(np.nan_to_num(ranks).argmax(axis=0))
             others = (times == 0).astype(float)
-            left_out = [self._over(repeats, others, type(self.outcome).measure) for repeats in models.values()]
-            stacked = {metric: np.array([one[metric] for one in left_out]) for metric in self.outcome.metrics}
+            left_out = [self._over(repeats, others, self._measured) for repeats in models.values()]
+            stacked = {metric: np.array([one[metric] for one in left_out]) for metric in self.metrics}
             gains.append({m: each[picks[-1], np.arange(size)] - each.mean(axis=0) for m, each in stacked.items()})
         return np.concatenate(picks), {m: float(_mean(np.concatenate([part[m] for part in gains]))) for m in gains[0]}
 
@@ -109,7 +114,14 @@ class Resampling:
         outcome_from, prediction_from = drawn[0], drawn[-1]
         outcome = self.outcome.take(np.r_[rows, rows[outcome_from]])
         predictions = np.concatenate([predictions, predictions[prediction_from]])
-        return outcome.measure(predictions, np.vstack([weights[rows], chance * len(self.groups) / self._patients]))
+        return self._measured(
+            outcome, predictions, np.vstack([weights[rows], chance * len(self.groups) / self._patients])
+        )
+
+    def _measured(self, outcome: Outcome, predictions: Array, weights: Array) -> Measured:
+        if self.ranking_only:
+            return {outcome.ranking_metric: outcome.rank(predictions, weights)}
+        return outcome.measure(predictions, weights)
 
     def _over(self, repeats: Repeats, weights: Array, measure: Callable[..., Measured]) -> Measured:
         each = [measure(self.outcome.take(rows), predictions, weights[rows]) for rows, predictions in repeats]
@@ -144,7 +156,7 @@ def paired_difference(resampling: Resampling, first: Repeats, second: Repeats) -
     before, after = resampling.values(first), resampling.values(second)
     return {
         metric: interval(after[metric] - before[metric], draws["second"][metric] - draws["first"][metric])
-        for metric in resampling.outcome.metrics
+        for metric in resampling.metrics
     }
 
 

@@ -69,6 +69,7 @@ class Recipe(BaseModel, frozen=True, extra="forbid"):
         repeats: How often the folds or the hold-out are drawn.
         seed: Sets every random choice.
         force: Columns that are in every model, never selected away and never shrunk.
+        reference: `"COL=LEVEL"`, the category that a column's odds or hazard ratios are set against.
         subgroup: A column for each of whose values, or thirds, the held-out scores are given.
         vary: A sweep, such as `"anova:k=5,20,80"` or `"select=anova,fisher"`. All values meet the same splits.
     """
@@ -84,6 +85,7 @@ class Recipe(BaseModel, frozen=True, extra="forbid"):
     repeats: int = Field(default=1, ge=1, le=100)
     seed: int = Field(default=0, ge=0, lt=2**63)
     force: Names = None
+    reference: Names = None
     subgroup: str | None = None
     vary: str | None = None
 

@@ -12,11 +12,12 @@ from cancerdash.data.cohort import Cohort
 from cancerdash.data.splits import Split
 from cancerdash.methods.catalogue.method import Value
 from cancerdash.progress import Event
+from cancerdash.study.analyses.effects import Effects
 from cancerdash.study.appraisal import Appraisal
 from cancerdash.study.intervals import HeldOut, Resampling
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.stages import Stage, Stages
-from cancerdash.study.summary import Summary, eased_for
+from cancerdash.study.summary import Summary
 from cancerdash.study.validation import Validation
 
 
@@ -49,6 +50,11 @@ class Study:
         """How the rows were split, in words that can follow "by" or "from"."""
         return self.validation.describe(self.splits)
 
+    @cached_property
+    def effects(self) -> Effects:
+        """Odds or hazard ratios, from an unpenalised regression on all rows."""
+        return Effects(self.cohort, self.recipe.reference or (), self.recipe.force or ())
+
     @property
     def stages(self) -> dict[str, Stage]:
         """Its finished stages, as a store for further runs."""
@@ -61,7 +67,9 @@ class Study:
             kind: [step.text for step in contender.steps if step.method.kind == kind] for kind in ("prepare", "select")
         }
         tune = contender.tuner.text if contender.tuner else ()
-        return self.recipe.changed(**steps, models=contender.step.text, tune=tune, vary=None, subgroup=None)
+        return self.recipe.changed(
+            **steps, models=contender.step.text, tune=tune, vary=None, subgroup=None, reference=None
+        )
 
     def sweep(self) -> dict[Value, dict[str, str]]:
         """For each value of a sweep, its models that worked: each one's own name, to its name in this study."""
@@ -98,7 +106,9 @@ class Study:
     def resampling(self) -> Resampling:
         """For comparing its models: as wide as the one that overfits most needs."""
         widest, metric = Resampling.of(self.cohort, self.recipe.seed), self.cohort.outcome.ranking_metric
-        each = (eased_for(widest, self.folds, name, own[metric].value) for name, own in self.summary.models.items())
+        each = (
+            widest.eased(self.training(name)[metric], own[metric].value) for name, own in self.summary.models.items()
+        )
         return max(each, key=lambda resampling: resampling.inflation)
 
     def repeats(self, name: str) -> list[HeldOut]:
@@ -112,8 +122,12 @@ class Study:
 
     def training(self, name: str) -> dict[str, float]:
         """A model's scores on the rows it was fitted to, as means over the folds."""
-        each = [fold.models[name].training for fold in self.folds]
-        return {metric: float(np.mean([scores[metric] for scores in each])) for metric in each[0]}
+        return training_scores(self.folds, name)
+
+    def features(self, name: str) -> float:
+        """How many columns reach a model, as a mean over the folds. A category counts once for each indicator."""
+        each = ([stage.width for stage in (*fold.steps, fold.models[name]) if stage.width] for fold in self.folds)
+        return float(np.mean([widths[-1] if widths else self.cohort.values[0].size for widths in each]))
 
     def seconds(self, name: str) -> float:
         """The mean time to build a model in one fold, without the steps that all models share."""
@@ -183,12 +197,18 @@ class Study:
             "notes": [*self.caveats, *self.notes],
             "sweep": sweep,
         }
-        return self.cohort.describe() | described | self.appraisal.describe(self.cohort.outcome.ranking_metric)
+        appraisal = self.appraisal.describe(self.cohort.outcome.ranking_metric)
+        return self.cohort.describe() | described | appraisal | self.effects.describe()
 
 
 def failures(folds: Sequence[Stages]) -> dict[str, str]:
     """Why each model failed. One that failed in any fold has no score: the rest would be the easy folds."""
     return {name: stage.error for fold in folds for name, stage in fold.models.items() if stage.error}
+
+
+def training_scores(folds: Sequence[Stages], name: str) -> dict[str, float]:
+    each = [fold.models[name].training for fold in folds]
+    return {metric: float(np.mean([scores[metric] for scores in each])) for metric in each[0]}
 
 
 def held_out(splits: Sequence[Split], folds: Sequence[Stages], name: str) -> list[HeldOut]:

@@ -1,7 +1,7 @@
 """Scores within parts of a cohort, and how far they differ between sites."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from cancerdash.data.table import Table
 from cancerdash.errors import InputError
 from cancerdash.metrics.score import Score
 from cancerdash.metrics.usefulness import slope_and_intercept
-from cancerdash.study.intervals import HeldOut, Resampling
+from cancerdash.study.intervals import HeldOut, Resampling, paired_difference
 
 MOST_SUBGROUPS, FEWEST_ROWS = 12, 10
 Z = 1.96
@@ -55,21 +55,31 @@ def subgroup_rows(table: Table, column: str) -> dict[str, Array]:
     return {label: rows for code, label in named if len(rows := np.flatnonzero(codes == code))}
 
 
-def scores_within(parts: Mapping[str, Array], resampling: Resampling, held_out: HeldOut) -> dict[str, Subgroup]:
-    """For each named set of rows, the scores of those of them that were held out."""
-    return {
-        label: _subgroup(resampling, held_out.rows[inside], held_out.predictions[inside])
-        for label, rows in parts.items()
-        if (inside := np.isin(held_out.rows, rows)).any()
-    }
+def scores_within(
+    parts: Mapping[str, Array], resampling: Resampling, held_out: HeldOut, rival: HeldOut | None = None
+) -> dict[str, Subgroup]:
+    """For each named set of rows, the scores of those of them that were held out.
+
+    With a `rival`'s predictions for the same rows, the scores are the gains over those.
+    """
+    found = {}
+    for label, rows in parts.items():
+        if (inside := np.isin(held_out.rows, rows)).any():
+            against = rival.predictions[inside] if rival else None
+            found[label] = _subgroup(resampling, held_out.rows[inside], held_out.predictions[inside], against)
+    return found
 
 
-def _subgroup(resampling: Resampling, rows: Array, predictions: Array) -> Subgroup:
+def _subgroup(resampling: Resampling, rows: Array, predictions: Array, rival: Array | None) -> Subgroup:
     outcome, groups, estimand = resampling.outcome.take(rows), resampling.groups[rows], resampling.outcome.estimand
     counted = Subgroup(rows=len(rows), events=int((outcome.strata == resampling.outcome.strata.max()).sum()))
     if len(rows) < FEWEST_ROWS or not outcome.is_scorable:
         return counted
-    scores = replace(resampling, outcome=outcome, groups=groups).scores([HeldOut(np.arange(len(rows)), predictions)])
+    within, everyone = replace(resampling, outcome=outcome, groups=groups), np.arange(len(rows))
+    if rival is not None:
+        gains = paired_difference(within, [HeldOut(everyone, rival)], [HeldOut(everyone, predictions)])
+        return counted.model_copy(update={"scores": gains})
+    scores = within.scores([HeldOut(everyone, predictions)])
     found: dict[str, object] = {"scores": {metric: scores[metric] for metric in outcome.metrics}}
     if len(estimand.labels) == 2:
         (truth, weights), probability = estimand.truth(rows), estimand.probability(predictions)[:, 1]
@@ -108,8 +118,13 @@ def between_site_variance(values: Array, variances: Array) -> tuple[float, float
     return max(0, (q - len(values) + 1) / (weights.sum() - weights @ weights / weights.sum())), q
 
 
-def between_site_margin(sites: Sequence[Subgroup], metric: str) -> float:
-    """How far the score of all rows together may be off because these sites, and not others, took part."""
+def between_site_margins(sites: Collection[Subgroup]) -> dict[str, float]:
+    """For each metric, how far the score of all rows may be off because these sites, and not others, took part."""
+    metrics = {metric for site in sites for metric in site.scores}
+    return {metric: margin for metric in metrics if (margin := _margin(sites, metric))}
+
+
+def _margin(sites: Collection[Subgroup], metric: str) -> float:
     scored = [site for site in sites if metric in site.scores and site.scores[metric].high > site.scores[metric].low]
     if len(scored) < 2:
         return 0

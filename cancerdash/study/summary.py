@@ -1,6 +1,6 @@
 """The leaderboard: every model's scores, the best of them, and what picking it is worth."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,7 +9,6 @@ from pydantic import BaseModel
 
 from cancerdash.metrics.score import Score
 from cancerdash.study.intervals import Measured, Repeats, Resampling, interval
-from cancerdash.study.stages import Stages
 
 MOST_THREADS = 4  # each holds a batch of weights
 
@@ -20,18 +19,14 @@ class Summary(BaseModel, frozen=True):
     overall: dict[str, Score]  # the scores of "pick the best model", corrected for the picking
 
 
-def eased_for(resampling: Resampling, folds: Sequence[Stages], name: str, held_out: float) -> Resampling:
-    metric = resampling.outcome.ranking_metric
-    return resampling.eased(sum(fold.models[name].training[metric] for fold in folds) / len(folds), held_out)
-
-
-def summarise(resampling: Resampling, held_out: Mapping[str, Repeats], folds: Sequence[Stages]) -> Summary:
+def summarise(resampling: Resampling, held_out: Mapping[str, Repeats], training: Mapping[str, float]) -> Summary:
+    """`training` is each model's ranking metric on the rows that it learned from."""
     outcome = resampling.outcome
     values = {name: resampling.values(repeats) for name, repeats in held_out.items()}
     ranking = outcome.ranking_metric
 
     def draws_of(name: str) -> Measured:
-        return eased_for(resampling, folds, name, values[name][ranking]).draws({name: held_out[name]})[name]
+        return resampling.eased(training[name], values[name][ranking]).draws({name: held_out[name]})[name]
 
     with ThreadPoolExecutor(min(cpu_count(), MOST_THREADS)) as threads:  # it is all NumPy, which lets them run
         picking = threads.submit(resampling.picked, held_out) if len(held_out) > 1 else None
@@ -39,11 +34,14 @@ def summarise(resampling: Resampling, held_out: Mapping[str, Repeats], folds: Se
     models = {name: {m: interval(value, draws[name][m]) for m, value in own.items()} for name, own in values.items()}
     best = max(values, key=lambda name: np.nan_to_num(values[name][ranking]))
     if not picking:
-        return Summary(models=models, best=best, overall={metric: models[best][metric] for metric in outcome.metrics})
+        return Summary(
+            models=models, best=best, overall={metric: models[best][metric] for metric in resampling.metrics}
+        )
 
     picks, gains = picking.result()
     overall = {}
-    for name, metric in outcome.metrics.items():
+    for name in resampling.metrics:
+        metric = outcome.metrics[name]
         plain = np.array([own[name] for own in values.values()])
         corrected = np.clip(plain.mean() + np.nan_to_num(gains[name]), *metric.bounds)
         if name == ranking:

@@ -52,6 +52,15 @@ class Sweep:
             return NOUNS[self.kind].capitalize()
         return f"{methods_of(self.kind)[self.method].label}: {self.setting}"
 
+    @property
+    def is_ordered(self) -> bool:
+        return all(type(value) in (int, float) for value in self.values)
+
+    def value_label(self, value: Value) -> str:
+        if self.method:
+            return str(value)
+        return f"No {NOUNS[self.kind]}" if value == NO_STEP else Step.parse(self.kind, str(value)).label
+
     def name(self, value: Value) -> str:
         return f"{self.setting}={value}" if self.method else str(value)
 

@@ -17,6 +17,7 @@ STAND_INS = ("TreeArrays", "ClassificationTree", "BoostedTrees", "LinearModel", 
 SHARED_PARTS = (
     "cancerdash.outcomes.classes.Recalibrated",
     "cancerdash.methods.platt.PlattScaled",
+    "cancerdash.methods.target_encoding.TargetEncoder",
     *(f"cancerdash.methods.chain.{name}" for name in ("Chain", "Complete", "Keep", "Mixing", "Bypass")),
     *(f"cancerdash.methods.portable.{name}" for name in STAND_INS),
 )

@@ -18,6 +18,7 @@ from cancerdash.study.executor import Executor
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.stages import Stages
 from cancerdash.study.study import Study
+from cancerdash.workspace import format1
 from cancerdash.workspace.artifacts import ArtifactStore
 from cancerdash.workspace.files import check_format, flush, make_folder, reading, telling_write_errors, write
 from cancerdash.workspace.model_file import model_bytes, read_model
@@ -169,6 +170,8 @@ class StudyFolder:
             Stages(list(map(store.stage, keys.steps)), {name: store.stage(key) for name, key in keys.models.items()})
             for keys in record.folds
         )
+        if record.format == 1:
+            final = format1.without_penalised_intervals(final)
         recipe, splits = Recipe(**record.recipe), store.splits(record.splits)
         cohort = recipe.arranged(store.cohort(record.cohort))
         return Study(

@@ -1,4 +1,4 @@
-"""Opening what format 1 stored in another way. Its studies need nothing else.
+"""Opening what format 1 stored in another way.
 
 Its model files hold the fitted steps as skops wrote them, with each class named by its module of that time. They are
 read here as plain data, so none of those modules need exist, and any version of scikit-learn will do.
@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from cancerdash.methods.portable import STAND_INS
+from cancerdash.study.stages import Stage, Stages
 from cancerdash.workspace.codec import restored
 
 FITTED = "fitted.skops"
@@ -42,6 +43,7 @@ STORED_NAMES = {
     "SurvivalBoosting": "model/survival-boosting",
     "Cnn": "model/cnn",
 }
+PENALISED = ("Hazard ratios", "Check of proportional hazards")
 FIELDS = {"familiar": "image_region", "bars": "conformal_cutoffs"}
 TREE_FIELDS = {"children_left": "left_child", "children_right": "right_child"}
 
@@ -55,6 +57,16 @@ def fitted_parts(archive: zipfile.ZipFile) -> dict[str, Any]:
 def analysis_path(study: Path, stored_name: str) -> Path:
     """Where the scores of a random split were kept."""
     return study / "parts" / f"{stored_name}.json"
+
+
+def without_penalised_intervals(final: Stages) -> Stages:
+    """Its Cox models' hazard ratios were shrunk, and so were their intervals. `Study.effects` has the right ones."""
+
+    def mended(stage: Stage) -> Stage:
+        kept = [each for each in stage.diagnostics if each.title not in PENALISED]
+        return stage.model_copy(update={"diagnostics": kept})
+
+    return Stages(final.steps, {name: mended(stage) for name, stage in final.models.items()})
 
 
 def _value(node: dict[str, Any], archive: zipfile.ZipFile) -> Any:

@@ -52,7 +52,7 @@ def held_out(cohort, recipe, split):
     return {name: stage.output for name, stage in study.folds[0].models.items()}
 
 
-@pytest.mark.parametrize(("entry", "given", "outcome"), CASES)
+@pytest.mark.parametrize(("method", "given", "outcome"), CASES)
 def test_nothing_is_learned_from_held_out_rows(method, given, outcome):
     cohort, other = (cohorts.make(given, outcome, seed) for seed in (0, 1))
     recipe, rows = recipe_with(method, cohort), np.arange(len(cohort))
@@ -73,7 +73,7 @@ def test_nothing_is_learned_from_held_out_rows(method, given, outcome):
             np.testing.assert_allclose(after[part][:5], before[name][part][:5], rtol=1e-5, atol=1e-7)
 
 
-@pytest.mark.parametrize(("entry", "given", "outcome"), CASES)
+@pytest.mark.parametrize(("method", "given", "outcome"), CASES)
 def test_a_saved_model_predicts_as_it_did(method, given, outcome):
     cohort = cohorts.make(given, outcome, 0)
     study = engine.run(cohort, recipe_with(method, cohort).changed(folds=2), executor=Processes(1))
@@ -83,7 +83,7 @@ def test_a_saved_model_predicts_as_it_did(method, given, outcome):
 
 
 @pytest.mark.parametrize(
-    "entry",
+    "method",
     [e for e in BUILT_IN if e.kind != "tune" and "table" in e.inputs and "classes" in e.outcomes],
     ids=lambda method: f"{method.kind}-{method.name}",
 )
@@ -93,7 +93,7 @@ def test_it_passes_scikit_learns_estimator_checks(method):
     check_estimator(method.build(settings, 0), on_skip=None)
 
 
-@pytest.mark.parametrize("entry", BUILT_IN, ids=lambda method: f"{method.kind}-{method.name}")
+@pytest.mark.parametrize("method", BUILT_IN, ids=lambda method: f"{method.kind}-{method.name}")
 def test_its_defaults_and_search_ranges_are_valid_settings(method):
     for setting in method.settings:
         for value in (setting.default, *setting.search):

@@ -29,6 +29,9 @@ def arguments(parser: ArgumentParser) -> None:
     recipe.add_argument("--repeats", type=int, metavar="N", help="default: 1")
     recipe.add_argument("--seed", type=int, metavar="N", help="default: 0")
     recipe.add_argument("--force", action="extend", nargs="+", metavar="COL", help="in every model, and never shrunk")
+    recipe.add_argument(
+        "--reference", action="append", metavar="COL=LEVEL", help="the category that ratios compare with"
+    )
     recipe.add_argument("--subgroup", metavar="COL", help="also score each value, or each third, of this column")
     recipe.add_argument("--vary", metavar="STEP:KEY=A,B", help="a sweep, as in anova:k=5,20,80 or select=anova,fisher")
     parser.add_argument("--permutations", type=int, metavar="N", help="rerun on N shuffled outcomes, for a p-value")
@@ -42,6 +45,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from cancerdash.cli.study import print_study
+    from cancerdash.report.text import sentences
     from cancerdash.study import search_time
     from cancerdash.study.analyses.permutation import check_count, permutation_test
     from cancerdash.study.dask_cluster import executor_for
@@ -52,7 +56,7 @@ def run(args: Namespace) -> None:
     recipe, executor = _recipe(args), executor_for(args.workers, args.scheduler)
     if args.permutations:
         check_count(args.permutations)
-    cohort = options.cohort_from(args)
+    cohort = options.answered_cohort_from(args)
     if slow := search_time.warning(cohort, recipe):
         print(slow, search_time.remedy(cohort, recipe), file=sys.stderr)
     with listening(output.show_progress):
@@ -67,7 +71,7 @@ def run(args: Namespace) -> None:
         analyses.save(folder, test, permutation_test)
     if args.json:
         tested = {"permutations": test.describe()} if test else {}
-        output.print_json(study.describe() | tested | {"study": str(folder.path)})
+        output.print_json(study.describe() | tested | {"headline": sentences.answer(study), "study": str(folder.path)})
     else:
         print_study(study, test)
         output.print_line(f"\nStored in {folder.path}")

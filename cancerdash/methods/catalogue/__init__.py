@@ -65,6 +65,8 @@ class Step:
         if len(clash := [key for key in method.exclusive if key in settings]) > 1:
             raise InputError(f"In “{text}”, give only one of {quoted(clash)}.")
         step = cls(method, settings)
+        if method.members and not str(step.value(method.members)).strip("+ "):
+            raise InputError(f"Choose at least one member for “{name}”, as in {name}:{method.members}=logistic+svm.")
         if any(member.method.members for member in step.members):
             raise InputError(f"In “{text}”, a member cannot have members of its own.")
         return step

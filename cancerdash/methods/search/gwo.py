@@ -10,6 +10,7 @@ from cancerdash.arrays import Array
 from cancerdash.progress import Series, emit
 
 LEADERS = ("Alpha (best)", "Beta", "Delta")
+NOWHERE = np.empty((0, 0))
 Candidate = TypeVar("Candidate", bound=Hashable)
 
 
@@ -19,6 +20,7 @@ class Round(NamedTuple):
     leaders: Array
     fitness: Array
     pack: Array
+    positions: Array = NOWHERE  # this round's pack's
 
     def report(self, iteration: int) -> None:
         for name, fitness in zip(LEADERS, self.fitness, strict=False):
@@ -41,7 +43,7 @@ def hunt(fitness: Callable[[Array], Array], pack: Array, iterations: int, rng: n
         positions, ranked = np.vstack([leaders, pack]), np.r_[best, scores]
         top = np.argsort(ranked, kind="stable")[: len(LEADERS)]
         leaders, best = positions[top], ranked[top]
-        yield Round(leaders, best, scores)
+        yield Round(leaders, best, scores, pack)
         a = 2 * (1 - iteration / iterations)
         reach = a * rng.uniform(-1, 1, (len(leaders), *pack.shape))
         emphasis = rng.uniform(0, 2, reach.shape)

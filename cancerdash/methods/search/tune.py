@@ -97,9 +97,18 @@ class Search:
         The columns in the mask `always` are in every choice.
         """
 
-        def decode(position: Array) -> Choice:
-            chosen = tuple((s.name, _value(s, (at + 1) / 2)) for s, at in zip(settings, position, strict=False))
-            return Choice(chosen, (_mask(position[len(settings) :]) | always).tobytes() if columns else None)
+        decode = decoder(settings, columns, always)
+        for iteration, state in enumerate(self.history(judge, settings, columns, seed, always), 1):
+            best = decode(state.leaders[0])
+            state.report(iteration)
+            if best.kept is not None:
+                emit(Series("Features kept", "Iteration"), iteration, len(best.kept))
+        return best
+
+    def history(
+        self, judge: Judge, settings: Sequence[Setting], columns: int, seed: int | None, always: Array | bool = False
+    ) -> Iterator[Round]:
+        """The search, round by round. `decoder` turns its positions into choices."""
 
         def fitness(choices: list[Choice]) -> Array:
             with listening(None):  # a trial's own curves are not the search's
@@ -109,17 +118,12 @@ class Search:
             shares = np.array([(choice.mask or b"").count(1) for choice in choices]) / columns
             return (1 - FEATURE_COST) * losses + FEATURE_COST * shares
 
-        remembered = Remembered(decode, fitness)
+        remembered = Remembered(decoder(settings, columns, always), fitness)
         # Features start in [0, 1]. The wolves' steps shrink near 0, so a cut there would soon stop them changing.
         lowest = np.r_[np.full(len(settings), -1), np.zeros(columns)]
-        rounds = self._rounds(remembered, lowest, np.random.default_rng(seed))
-        for iteration, state in enumerate(rounds, 1):
-            best = decode(state.leaders[0])
-            state.report(iteration)
+        for iteration, state in enumerate(self._rounds(remembered, lowest, np.random.default_rng(seed)), 1):
+            yield state
             emit(TRIED, iteration, len(remembered.seen))
-            if best.kept is not None:
-                emit(Series("Features kept", "Iteration"), iteration, len(best.kept))
-        return best
 
     def trials(self, dimensions: int) -> int:
         """The most candidates that it will have judged."""
@@ -159,7 +163,17 @@ class RandomSearch(Search):
             scores = fitness(batch)
             if not len(best) or scores.min() < best[0]:
                 leader, best = batch[[scores.argmin()]], scores[[scores.argmin()]]
-            yield Round(leader, best, scores)
+            yield Round(leader, best, scores, batch)
+
+
+def decoder(settings: Sequence[Setting], columns: int, always: Array | bool = False) -> Callable[[Array], Choice]:
+    """A position has a coordinate from -1 to 1 for each setting, and then one for each column."""
+
+    def decode(position: Array) -> Choice:
+        chosen = tuple((s.name, _value(s, (at + 1) / 2)) for s, at in zip(settings, position, strict=False))
+        return Choice(chosen, (_mask(position[len(settings) :]) | always).tobytes() if columns else None)
+
+    return decode
 
 
 def _value(setting: Setting, share: float) -> Value:
