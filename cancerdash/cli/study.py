@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from cancerdash.cli import output
 from cancerdash.report.text import comparisons, sentences, subgroups, tables
 from cancerdash.report.text.effects import proportional_hazards, ratios
+from cancerdash.report.text.explore import about_sweep, sweep_table
 from cancerdash.report.text.tables import TitledTable
 from cancerdash.report.text.writeup.cohort import flow
 from cancerdash.study.analyses.effects import Effects
@@ -32,7 +33,10 @@ def _blocks(study: Study, test: PermutationTest | None) -> Iterator[str | Titled
         yield flow(study.cohort)
     yield sentences.joined(sentences.answer(study), sentences.how_measured(study), comparisons.about_tuning(study))
     yield from (f"Caution: {caution}" for caution in [*sentences.cautions(study), *sentences.problems(study)])
-    yield tables.leaderboard_table(study)
+    if study.recipe.vary:
+        yield from (sweep_table(study), about_sweep(study))
+    else:
+        yield tables.leaderboard_table(study)
     recipe, appraisal = study.recipe, study.appraisal
     if appraisal.added_value:
         yield comparisons.against_forced(study, appraisal.added_value)
@@ -41,7 +45,7 @@ def _blocks(study: Study, test: PermutationTest | None) -> Iterator[str | Titled
         yield subgroups.about_sites(study)
     if recipe.subgroup and appraisal.by_subgroup:
         yield subgroups.table(study, appraisal.by_subgroup, recipe.subgroup)
-    yield from _effects(Effects(study.cohort))
+    yield from _effects(study.effects)
     if test:
         yield comparisons.about_permutations(test, study.cohort.outcome)
 

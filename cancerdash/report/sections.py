@@ -1,11 +1,12 @@
 """The parts of a study's results, each assembled once. Results and the report both draw them."""
 
+from cancerdash.report.charts.flow import flow_diagram
 from cancerdash.report.charts.style import Chart
 from cancerdash.report.charts.subgroups import forests
 from cancerdash.report.text import comparisons, sentences
 from cancerdash.report.text import subgroups as wording
 from cancerdash.report.text.tables import TitledTable
-from cancerdash.report.text.writeup.cohort import flow, table_one
+from cancerdash.report.text.writeup.cohort import table_one
 from cancerdash.study.appraise import by_subgroup, rows_by
 from cancerdash.study.study import Study
 
@@ -16,7 +17,7 @@ def cohort(study: Study, split_by: str | None = None) -> list[Block]:
     """The flow of patients, and Table 1, split by a column or else by the outcome."""
     blocks: list[Block] = [sentences.about_cohort(study.cohort)]
     if study.cohort.flow:
-        blocks.append(flow(study.cohort))
+        blocks.append(flow_diagram(study.cohort))
     if not split_by:
         return [*blocks, table_one(study)]
     (column,) = study.cohort.column(split_by).columns.names

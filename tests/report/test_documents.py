@@ -27,7 +27,7 @@ def test_the_report_has_its_parts_and_users_text_stays_text(study, tmp_path):
     assert not any(script.text.startswith("alert") for script in page.select("script"))
     cohort = [[cell.text for cell in row.select("td")] for row in page.select("table")[0].select("tbody tr")]
     assert [row[0] for row in cohort[:2]] == ["Rows", HOSTILE[0]]
-    assert cohort[1][1].startswith(f"{clinic()['Tumour size'].median():.4g} (")
+    assert cohort[1][1].startswith(f"{clinic()['Tumour size'].median():.3g} (")
     assert "Left out “patient id”" in page.text
     assert len(page.select("table")[-1].select("tr")) == 1 + 52
     downloaded = base64.b64decode(page.select("a[download]")[0]["href"].split(",")[1]).decode("utf-8-sig")

@@ -94,7 +94,7 @@ def test_table_one_counts_as_pandas_does():
     }
     assert lines["Rows"]["High"] == str(high.sum())
     assert lines["“malignant”"]["Not"].startswith(f"{(frame.diagnosis[~high] == 'malignant').sum()} (")
-    assert lines["age"]["High"] == "{:.4g} ({:.4g} to {:.4g})".format(*frame.age[high].quantile([0.5, 0.25, 0.75]))
+    assert lines["age"]["High"] == "{:.3g} ({:.3g} to {:.3g})".format(*frame.age[high].quantile([0.5, 0.25, 0.75]))
     assert lines["age"]["Gaps"] == "10"
     assert not any(name.startswith("grade") for name in lines)
 

@@ -12,6 +12,7 @@ from cancerdash.model.model import Model
 from cancerdash.report import sections
 from cancerdash.report.charts import diagnostics, performance
 from cancerdash.report.charts.effects import charts as effect_charts
+from cancerdash.report.charts.explore import sweep
 from cancerdash.report.charts.reasons import beeswarm
 from cancerdash.report.charts.scores import grouped_bars, kept_features
 from cancerdash.report.documents.calculator import calculator_page
@@ -19,11 +20,11 @@ from cancerdash.report.documents.rendering import render
 from cancerdash.report.sections import Block
 from cancerdash.report.text import comparisons, equation, sentences, tables
 from cancerdash.report.text.effects import tables as effect_tables
+from cancerdash.report.text.explore import about_sweep, sweep_table
 from cancerdash.report.text.subgroups import about_calibration
 from cancerdash.report.text.tables import TitledTable
 from cancerdash.report.text.writeup import methods, repeat, tripod
 from cancerdash.report.text.writeup.cohort import by_side, left_out_on_request
-from cancerdash.study.analyses.effects import Effects
 from cancerdash.study.analyses.permutation import PermutationTest
 from cancerdash.study.study import Study
 
@@ -34,13 +35,14 @@ def study_report(
     study: Study, model: Model | None, test: PermutationTest | None = None, title: str = "", split_by: str | None = None
 ) -> str:
     """The report as one HTML page. `model` is the study's best, where it yields one; `split_by` splits Table 1."""
-    cohort, effects = study.cohort, Effects(study.cohort)
+    cohort, effects = study.cohort, study.effects
     linear = model and _with_equation(study, model)
     sides = None if split_by and split_by == study.recipe.validate_by else by_side(study)
     parts: dict[str, Iterable[Block | None]] = {
         "Cohort": [*sections.cohort(study, split_by), sides],
-        "Methods": methods.paragraphs(study, test, effects),
+        "Methods": methods.paragraphs(study, test),
         "Added value": sections.added_value(study),
+        "The sweep": [about_sweep(study), sweep.scores(study), sweep_table(study)] if study.recipe.vary else [],
         "Performance": _performance(study, test),
         "By site": sections.sites(study),
         "By subgroup": sections.subgroups(study, study.recipe.subgroup, study.best),

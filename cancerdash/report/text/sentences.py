@@ -99,7 +99,7 @@ def how_measured(study: "Study") -> str:
     cohort, models = study.cohort, len(study.summary.models)
     known_patients = cohort.roles.patient and not splits_groups(study)
     whom = "patients" if known_patients else f"{cohort.input.noun}s"
-    said = [f"Scores are on held-out {whom}, from {study.design}, with 95% intervals."]
+    said = [f"Scores are on held-out {whom}, by {study.design}, with 95% intervals."]
     if study.appraisal.heterogeneity:
         said.append("The intervals allow for the differences between sites.")
     if models > 1:

@@ -10,10 +10,10 @@ import streamlit as st
 from cancerdash.data.inputs import Input
 from cancerdash.outcomes.base import Outcome
 from cancerdash.report.text import sentences
+from cancerdash.report.text.explore import about_tries
 from cancerdash.study.study import Study
 from cancerdash.ui.data import opening
-from cancerdash.ui.widgets import elements
-from cancerdash.ui.widgets.models import chosen_model  # noqa: F401
+from cancerdash.ui.widgets import elements, tries
 from cancerdash.workspace.folder import StudyFolder
 
 
@@ -46,11 +46,15 @@ def show(study: Study, stored: StudyFolder) -> None:
     st.caption(elements.plain(sentences.how_measured(study)))
     if warnings := [*sentences.cautions(study), *sentences.problems(study)]:
         st.warning("\n\n".join(map(elements.plain, warnings)), icon=":material/warning:")
+    other_tries = st.empty()
     tabs(study, stored)
     with st.expander("The data and the methods"):
         st.markdown(elements.plain(sentences.about_cohort(study.cohort)))
         st.markdown(elements.plain(sentences.pipeline(study)))
         opening.findings(study.cohort.findings)
+    if tried := tries.on(study.cohort, fewest_studies=2):  # last, since it opens the other studies
+        said = f"Other studies share this cohort. {about_tries(tried, study.cohort.outcome)}"
+        other_tries.info(elements.plain(said), icon=":material/history:")
 
 
 @st.fragment

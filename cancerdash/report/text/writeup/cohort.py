@@ -7,7 +7,7 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data.cohort import Cohort
 from cancerdash.report.text.outcomes import wording_of
-from cancerdash.report.text.tables import TitledTable
+from cancerdash.report.text.tables import NONE, TitledTable
 from cancerdash.study.study import Study
 from cancerdash.study.subgroups import MOST_SUBGROUPS
 from cancerdash.words import count, quoted
@@ -16,21 +16,25 @@ MOST_COLUMNS, MOST_LEVELS = 40, 12
 MOST_GRADES = 5  # so few whole numbers are counted one by one, as a grade or a stage is
 
 
+def remaining(cohort: Cohort) -> list[tuple[int, int | None]]:
+    """The rows in the data and after each step, with their patients where those are known and fewer."""
+    rows = np.cumsum([len(cohort), *(step.rows for step in reversed(cohort.flow))])[::-1].tolist()
+    last = len(np.unique(cohort.groups))
+    patients = np.cumsum([last, *(step.patients for step in reversed(cohort.flow))])[::-1].tolist()
+    are_counted = cohort.roles.patient and patients != rows
+    return [(left, whose if are_counted else None) for left, whose in zip(rows, patients, strict=True)]
+
+
 def flow(cohort: Cohort) -> TitledTable:
-    """What each step removed. Patients are counted beside rows only where the two differ."""
-    rows = len(cohort) + sum(step.rows for step in cohort.flow)
-    patients = len(np.unique(cohort.groups)) + sum(step.patients for step in cohort.flow)
-    noun, counts_patients = f"{cohort.input.noun.capitalize()}s", bool(cohort.roles.patient) and patients < rows
-    steps = [("In the data as read", "", rows, patients)]
-    for step in cohort.flow:
-        rows, patients = rows - step.rows, patients - step.patients
-        steps.append((step.reason[0].upper() + step.reason[1:], f"{step.rows:,}", rows, patients))
+    noun = f"{cohort.input.noun.capitalize()}s"
+    steps = [("In the data as read", "")]
+    steps += [(step.reason[0].upper() + step.reason[1:], f"{step.rows:,}") for step in cohort.flow]
     lines = [
         {"Step": step, f"{noun} removed": removed, f"{noun} left": f"{rows:,}"}
-        | ({"Patients left": f"{patients:,}"} if counts_patients else {})
-        for step, removed, rows, patients in steps
+        | ({"Patients left": f"{patients:,}"} if patients else {})
+        for (step, removed), (rows, patients) in zip(steps, remaining(cohort), strict=True)
     ]
-    return TitledTable(lines, "From the data to the cohort", "" if cohort.flow else "No step removed any.")
+    return TitledTable(lines, "From the data to the cohort")
 
 
 def about_flow(cohort: Cohort) -> str:
@@ -118,11 +122,15 @@ def _levels(values: Array, levels: tuple[str, ...] | None) -> dict[str, Array]:
 
 
 def _share(marked: Array) -> str:
-    return f"{marked.sum():,} ({marked.mean():.0%})" if len(marked) else "–"
+    if not len(marked):
+        return NONE
+    share = marked.mean()
+    return f"{marked.sum():,} ({'<1%' if 0 < share < 0.005 else f'{share:.0%}'})"
 
 
 def _median(values: Array) -> str:
     if not len(values):
-        return "–"
-    median, low, high = (f"{float(f'{each:.4g}'):,.10g}" for each in np.quantile(values, [0.5, 0.25, 0.75]))
+        return NONE
+    # Three figures, or the whole number where that has more, as a year does.
+    median, low, high = (f"{q:.3g}" if abs(q) < 100 else f"{q:.0f}" for q in np.quantile(values, [0.5, 0.25, 0.75]))
     return f"{median} ({low} to {high})"

@@ -4,24 +4,24 @@ import numpy as np
 
 from cancerdash import __version__
 from cancerdash.methods.catalogue import Step
+from cancerdash.methods.target_encoding import target_encoded
 from cancerdash.report.text import sentences
 from cancerdash.report.text.effects import methods_sentence
 from cancerdash.report.text.outcomes import wording_of
 from cancerdash.report.text.writeup.cohort import about_flow
-from cancerdash.study.analyses.effects import Effects
 from cancerdash.study.analyses.permutation import PermutationTest
 from cancerdash.study.study import Study
 from cancerdash.words import count, listing, quoted
 
 
-def paragraphs(study: Study, test: PermutationTest | None = None, effects: Effects | None = None) -> list[str]:
+def paragraphs(study: Study, test: PermutationTest | None = None) -> list[str]:
     calls = wording_of(study.cohort.outcome).calls()
     software = f"The analysis used cancerdash {__version__} and scikit-learn (Pedregosa et al. 2011)."
     return [
         sentences.joined(data(study), missing_values(study)),
         sentences.joined(predictors(study), models(study), final_model(study)),
         sentences.joined(splits(study), sites(study), measures(study, test), calls, further_runs(study)),
-        sentences.joined(methods_sentence(effects or Effects(study.cohort)), software),
+        sentences.joined(methods_sentence(study.effects), software),
     ]
 
 
@@ -44,6 +44,8 @@ def missing_values(study: Study) -> str:
     )
     encoded, native = _by_encoding(study)
     filled = "each was replaced by its column's mean in the training rows (single imputation)"
+    if gaps[:, cohort.columns.categorical].any():
+        filled += ", which for a category is the share of each of its values"
     if not encoded:
         return f"{found} None was imputed, since every method took gaps as they were."
     if not native:
@@ -73,12 +75,23 @@ def predictors(study: Study) -> str:
     if recipe.vary:
         said.append(f"The whole recipe was run for each value of {recipe.vary}, on the same splits.")
     if recipe.force:
-        said.append(f"No selection could remove {quoted(recipe.force, 40)}, and no regression shrank their effects.")
+        said.append(f"Every model kept {quoted(recipe.force, 40)}, free of any selection or regression penalty.")
     if recipe.select and (clinical := [name for name in columns.names if name in columns.clinical - columns.forced]):
         said.append(f"Selection passed over the {count(len(clinical), 'other clinical column')}, which stayed in.")
     encoded, native = _by_encoding(study)
-    if columns.levels and encoded:
-        said.append(f"Categories became indicator columns{f' for {listing(encoded, 100)}' if native else ''}.")
+    if not (columns.levels and encoded):
+        return " ".join(said)
+    if many_levels := target_encoded(columns):
+        said.append(
+            f"The many categories of {quoted(many_levels)} became one number a column, by target encoding that was "
+            "cross-fitted within the training rows (Micci-Barreca 2001)."
+        )
+    if len(columns.levels) > len(many_levels):
+        which, for_whom = (
+            "Other categories" if many_levels else "Categories",
+            f" for {listing(encoded, 100)}" if native else "",
+        )
+        said.append(f"{which} became indicator columns{for_whom}.")
     return " ".join(said)
 
 

@@ -1,1 +1,0 @@
-from cancerdash.ui.widgets.models import chosen_model  # noqa: F401
