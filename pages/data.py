@@ -1,11 +1,10 @@
 import streamlit as st
 
 from cancerdash.report.text.sentences import about_cohort
-from cancerdash.study.recipe import Recipe
 from cancerdash.ui import state
 from cancerdash.ui.data import images, opening, roles
 from cancerdash.ui.data.overview import explore
-from cancerdash.ui.train import consent
+from cancerdash.ui.train import design, methods, start
 from cancerdash.ui.widgets import elements
 
 st.title("Data", anchor=False)
@@ -13,7 +12,11 @@ opening.chooser()
 if not (opened := state.opened()):
     st.stop()
 
-st.subheader(elements.plain(" + ".join(source.name for source in opened.sources[:3])), anchor=False)
+st.subheader(
+    elements.plain(" + ".join(source.name for source in opened.sources[:3]) or opened.table.name), anchor=False
+)
+if not opened.sources:
+    st.caption("This is a study's own copy. For the rows and columns that the study left out, upload the file again.")
 summary, controls, actions = st.container(), st.container(), st.container(horizontal=True, vertical_alignment="center")
 cohort = None
 with summary, elements.telling_errors(), st.spinner("Reading…"):
@@ -28,12 +31,12 @@ if cohort and not cohort.outcome.name and not opened.album:
         opening.labels_chooser(opened)
 if cohort:
     with actions:
-        pressed = st.button("Train", type="primary", icon=":material/play_arrow:", disabled=not cohort.outcome.name)
+        start.button(cohort, disabled=not cohort.outcome.name)
         st.page_link("pages/train.py", label="Choose the methods first", icon=":material/tune:")
         st.caption("A study keeps a copy of its data where cancerdash runs, until you delete it.")
-    if pressed:
-        with elements.telling_errors():
-            consent.train(cohort, Recipe())
+    with st.container():
+        design.offer_batches(cohort)
+        methods.summary(cohort)
     opening.findings(cohort.findings)
 
 if opened.is_read and opened.album:
@@ -42,7 +45,8 @@ else:
     with st.expander("Change columns, classes or how the file is read", expanded=not cohort):
         if opened.is_read:
             roles.more_roles(opened)
-        roles.reading_options(opened)
+        if opened.sources:
+            roles.reading_options(opened)
 
 if cohort and len(cohort.columns):
     explore(opened)

@@ -13,6 +13,6 @@ result = stored.result()
 with st.container():
     run.controls(paper, stored, checked=bool(result))
 if result:
-    screen.findings(paper, result)
+    screen.findings(paper, result, on_own_data=bool(stored.given()))
 else:
     screen.unchecked(paper)

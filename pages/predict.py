@@ -2,7 +2,7 @@ import streamlit as st
 
 from cancerdash.report.text.answer import about_model
 from cancerdash.ui.predict import answer, models, patients, validate
-from cancerdash.ui.widgets import elements
+from cancerdash.ui.widgets import elements, fields
 
 st.title("Predict", anchor=False)
 if not (chosen := models.chooser()):
@@ -10,15 +10,10 @@ if not (chosen := models.chooser()):
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.caption(elements.plain(about_model(chosen.model)))
-    settings = answer.settings(chosen.model, chosen.key)
-# Every tab is drawn on every run, since a form or an upload that is not drawn is forgotten.
-*form, file, outside = st.tabs(
-    ["Images", "Validate"] if chosen.model.takes_images else ["One patient", "A file", "Validate"]
-)
-for tab in form:
-    with tab, elements.telling_errors():
-        patients.one(chosen, settings)
-with file, elements.telling_errors():
-    patients.many(chosen, settings)
-with outside, elements.telling_errors():
-    validate.outside_cohort(chosen)
+    settings = answer.settings(chosen.model)
+views = {"One patient": patients.one, "A file": patients.many} if chosen.model.needs else {"Images": patients.many}
+with fields.open_tab([*views, "Validate"], "predict") as title, elements.telling_errors():
+    if title in views:
+        views[title](chosen, settings)
+    else:
+        validate.outside_cohort(chosen)

@@ -3,28 +3,43 @@ import streamlit as st
 from cancerdash.report.text.sentences import about_cohort
 from cancerdash.ui import state
 from cancerdash.ui.data import images
-from cancerdash.ui.train import consent, forms, presets
+from cancerdash.ui.train import design, forms, methods, presets, start
 from cancerdash.ui.widgets import elements, live, studies
 
 st.title("Train", anchor=False)
-if (current := state.folder()) and (job := state.job(current)) and job.active and not current.finished:
-    with st.container(border=True):
-        live.unfinished(current)
+with st.container():
+    last = state.workspace().study(state.last_viewed())
+    if last and (job := state.job(last)) and job.active and not last.finished:
+        with st.container(border=True):
+            live.unfinished(last)
 
-if not (cohort := state.cohort()):
+if not (opened := state.opened()):
     studies.nothing_yet("There is no data to train on yet.")
     st.stop()
 
-st.markdown(f"**{elements.plain(cohort.name)}**: {elements.plain(about_cohort(cohort))}")
+cohort = None
 with elements.telling_errors():
-    cohort.outcome.check(cohort.groups)
-    presets.presets(cohort)
-    recipe = forms.recipe_form(cohort)
+    st.markdown(f"**{elements.plain(opened.result[0].name)}**: {elements.plain(about_cohort(opened.result[0]))}")
+    opened.result[0].check()
+    cohort = opened.result[0]
+if not cohort:
+    st.page_link("pages/data.py", label="Put it right on Data", icon=":material/table:")
+    st.stop()
+
+presets.presets(cohort)
+with st.container():
+    methods.say_what_is_left_out(cohort)
+forms.steps_form(cohort)
+design.validation(cohort)
+design.comparisons(cohort)
+recipe, notices, actions = None, st.container(), st.container(horizontal=True, vertical_alignment="center")
+with notices, elements.telling_errors():
+    design.offer_batches(cohort)
+    recipe = methods.recipe(cohort).for_cohort(cohort)
     presets.warn_if_slow(cohort, recipe)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.button("Train", type="primary", icon=":material/play_arrow:")
+with actions:
+    start.button(cohort, disabled=not recipe)
+    if recipe:
         st.caption(f"Every step is fitted on training rows only, in {recipe.validation}.")
-    if pressed:
-        consent.train(cohort, recipe)
-    if cohort.input.kind == "images":
-        images.prepared_gallery(cohort, recipe)
+if recipe and opened.album:
+    images.prepared_gallery(cohort, recipe)

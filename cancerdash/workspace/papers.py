@@ -1,6 +1,7 @@
 """A visitor's latest check of each paper, and the data that they gave for it."""
 
 import json
+import secrets
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
@@ -34,31 +35,41 @@ class PaperFolder:
         return None
 
     def given(self) -> list[Path]:
-        """The visitor's own files or folder, if they gave any."""
+        """The visitor's own files or folder, if the result is of those."""
         with suppress(OSError, ValueError):
             return list(map(Path, json.loads((self.path / GIVEN).read_bytes())))
         return []
 
-    def give(self, sources: Sequence[Source]) -> None:
-        """Uploads are copied here, and a path on this machine is only noted."""
-        self.delete()
+    def receive(self, sources: Sequence[Source]) -> list[Path]:
+        """Where `check` will find each. Uploads are copied here, and the result and its data stay as they are."""
         paths = []
-        for number, source in enumerate(sources):
+        for source in sources:
             if isinstance(source.content, bytes):
-                paths.append(self.path / str(number) / Path(source.name).name)
+                paths.append(self.path / secrets.token_hex(4) / Path(source.name).name)
                 write(paths[-1], source.content)
             else:
                 paths.append(source.content)
-        write(self.path / GIVEN, json.dumps(list(map(str, paths))))
+        return paths
+
+    def tidy(self) -> None:
+        """Remove the copies of uploads that gave no result, or whose result has been replaced."""
+        for folder in set(self.path.glob("*/")) - {path.parent for path in self.given()}:
+            shutil.rmtree(folder, ignore_errors=True)
 
     def delete(self) -> None:
         if self.path.exists():
             shutil.rmtree(self.path)
 
 
-def check(folder: str, may_download: bool) -> None:
+def check(folder: str, given: Sequence[str], may_download: bool = False) -> None:
+    """Check the paper on the `given` files, or else on its own data. Only a check that ends replaces the last."""
     stored = PaperFolder(Path(folder))
     paper = paper_called(stored.path.name)
-    if may_download and (download := missing(paper)):
-        download.fetch()
-    write(stored.path / RESULT, reproduce(paper, cohorts_for(paper, stored.given())).model_dump_json())
+    try:
+        if may_download and (download := missing(paper)):
+            download.fetch()
+        result = reproduce(paper, cohorts_for(paper, list(map(Path, given))))
+        write(stored.path / GIVEN, json.dumps(given))
+        write(stored.path / RESULT, result.model_dump_json())
+    finally:
+        stored.tidy()

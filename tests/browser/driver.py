@@ -13,7 +13,7 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
-PATIENCE_MS = 90_000
+PATIENCE_MS = int(os.environ.get("CANCERDASH_PATIENCE_MS", 90_000))
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -124,3 +124,33 @@ def open_tab(page, title):
 
 def roc_curve(page):
     return page.locator(".st-key-roc .scatterlayer .trace").nth(1)
+
+
+def button(page, label):
+    """In the page or in a popover."""
+    return page.get_by_role("button").filter(has=page.get_by_text(label, exact=True)).filter(visible=True).first
+
+
+def chips(page, label):
+    """What is chosen in a multiselect."""
+    box = page.get_by_test_id("stMultiSelect").filter(has=page.get_by_text(label, exact=True)).first
+    return box.locator("[data-tag]")
+
+
+def unfold(page, label):
+    settled(page, 0)
+    page.locator("details:not([open]) > summary").filter(has_text=label).first.click()
+
+
+def downloaded(page, label, folder):
+    """The file that a button saves."""
+    with page.expect_download() as download:
+        button(page, label).click()
+    download.value.save_as(path := folder / download.value.suggested_filename)
+    return path
+
+
+def upload_to(page, box, *paths):
+    """To the box that `handing_over` has this name for."""
+    settled(page, 0)
+    page.locator(f"[class*='st-key-{box}-upload'] input[type=file]").set_input_files(paths)

@@ -1,6 +1,10 @@
+import re
+
+from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.driver import press, settled, upload
+from cancerdash.data.samples import samples
+from tests.browser.driver import button, press, settled, upload
 
 
 def percent(label):
@@ -39,5 +43,37 @@ def test_a_paper_without_its_data_shows_its_claims_and_says_what_is_wrong_with_a
     expect(page.get_by_text("table.csv")).to_be_visible()
     page.get_by_role("button", name="Check with this data").click()
     expect(page.get_by_text("This paper works on images")).to_be_visible()
+
+
+def test_data_that_fails_leaves_the_result_and_data_that_works_is_named_as_the_visitors(page, server, tmp_path):
+    def check_with(path):
+        press(page, "Use my data")
+        upload(page, path)
+        expect(page.get_by_text(f"Using “{path.name}”")).to_be_visible()
+        page.get_by_role("button", name="Check with this data").click()
+
+    page.goto("/papers?paper=breast-recurrence")
+    button(page, "Check this paper").or_(button(page, "Run again")).click()
+    expect(button(page, "Cancel")).to_be_visible()
+    expect(button(page, "Run again")).to_be_visible()
+    Image.new("RGB", (64, 64), "teal").save(picture := tmp_path / "holiday.jpg")
+    check_with(picture)
+    expect(page.get_by_text("The result below is the earlier one")).to_be_visible()
+    expect(page.get_by_text("The paper reports 78.7%")).to_be_visible()
+    assert not list(server.workspace.rglob("holiday.jpg"))
+
+    (own := tmp_path / "mine.csv").write_bytes(samples()["wdbc"].source().read())
+    check_with(own)
+    expect(page.get_by_role("heading", name=re.compile(r"On your data, .*mine\.csv"))).to_be_visible()
     press(page, "Forget my data")
-    expect(page.get_by_text("This paper works on images")).to_have_count(0)
+    expect(button(page, "Check this paper")).to_be_visible()
+    assert not list(server.workspace.rglob("mine.csv"))
+
+
+def test_no_word_of_a_papers_steps_is_broken_on_a_phone(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto("/papers?paper=lung-cnn-gwo")
+    expect(page.get_by_role("cell", name="97.7%")).to_be_attached()
+    widths = page.locator(".st-key-pipeline > *").evaluate_all("cards => cards.map(card => card.offsetWidth)")
+    assert len(widths) > 2
+    assert min(widths) >= 140

@@ -98,11 +98,14 @@ def test_every_screen_comes_alive_in_one_click_and_axe_finds_nothing_serious(pag
 
 def test_a_sample_can_be_trained_by_keyboard_alone(page):
     page.goto("/")
-    expect(page.get_by_text("Read a scan")).to_be_visible()
+    sample = driver.button(page, samples()["wdbc"].label)
+    expect(sample).to_be_visible()  # Home draws its doors before it has loaded the samples
+    settled(page, 0)
     for _ in range(40):
         page.keyboard.press("Tab")
-        if page.evaluate("document.activeElement.innerText") == samples()["wdbc"].label:
+        if sample.evaluate("button => button === document.activeElement"):
             break
+    expect(sample).to_be_focused()
     page.keyboard.press("Enter")
     expect(roc_curve(page)).to_be_attached()
 

@@ -63,6 +63,10 @@ def test_a_run_survives_a_refresh_and_can_be_cancelled_resumed_and_deleted(page,
     expect(running).to_be_visible()
     page.reload()
     expect(page.get_by_text("Held-out AUC by fold")).to_be_visible()
+    drawing = page.get_by_test_id("stVegaLiteChart").first.locator("svg.marks").element_handle()
+    before = drawing.inner_html()
+    page.wait_for_function("([svg, before]) => svg.innerHTML !== before || !svg.isConnected", arg=[drawing, before])
+    assert drawing.evaluate("svg => svg.isConnected"), "the chart was rebuilt, and so blinked"
     press(page, "Cancel")
     press(page, "Resume")
     expect(running).to_be_visible()

@@ -1,54 +1,80 @@
 """The Papers screen's parts: the paper, the switches, and the tables."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
 from cancerdash.papers.paper import Paper, papers
 from cancerdash.papers.result import Reproduction
 from cancerdash.papers.switches import SWITCHES
-from cancerdash.report import papers as report
-from cancerdash.ui.widgets import elements
+from cancerdash.report.charts.papers import dots
+from cancerdash.report.text import papers as report
+from cancerdash.report.text.tables import Rows
+from cancerdash.ui import draft
+from cancerdash.ui.widgets import download, elements, fields
 from cancerdash.ui.widgets.elements import plain
+from cancerdash.words import listing
 
 FIRST = "breast-taguchi-ann"  # its data ships, so one click checks it
 
 
+@dataclass
+class Viewed:
+    paper: str = FIRST
+
+
 def picker() -> Paper:
-    """The paper in the URL, else the one last looked at."""
-    start = st.query_params.get("paper")
-    name = st.pills(
+    """The paper in the address. An address with none is given the one last looked at."""
+    viewed = draft.part(Viewed)
+    if (name := st.query_params.get("paper")) not in papers():
+        if name:
+            st.info("There is no paper of that name. Choose one of these.")
+        st.query_params.paper = viewed.paper
+    viewed.paper = st.query_params.paper
+    fields.bound(
+        st.pills,
         "Paper",
-        papers(),
-        default=start if start in papers() else FIRST,
+        viewed.paper,
+        lambda name: st.query_params.update(paper=name),
+        options=papers(),
         required=True,
         format_func=lambda name: papers()[name].label,
         label_visibility="collapsed",
-        key="paper",
-        persist_state="session",
     )
-    st.query_params.paper = name
-    return papers()[name]
+    download.name_after(viewed.paper)
+    return papers()[viewed.paper]
 
 
 def about(paper: Paper) -> None:
     st.markdown(f"**{plain(paper.question)}** {plain(paper.authors)}, [doi:{paper.doi}](https://doi.org/{paper.doi})")
-    with st.container(horizontal=True, gap="xsmall", wrap=False):
+    with st.container(horizontal=True, gap="xsmall", key="pipeline"):
         for number, (title, detail) in enumerate(paper.pipeline, 1):
-            arrow = " :material/arrow_forward:" * (number < len(paper.pipeline))
+            arrow = " :material/arrow_forward:" if number < len(paper.pipeline) else ""
             with st.container(border=True, height="stretch", gap=None):
                 st.markdown(f"**{plain(title)}**{arrow}  \n:small[{plain(detail)}]")
 
 
-def findings(paper: Paper, result: Reproduction) -> None:
-    st.subheader(report.answer(result), anchor=False)
+def findings(paper: Paper, result: Reproduction, on_own_data: bool) -> None:
+    if on_own_data:
+        download.name_after(f"{paper.name} on my data")
+        st.subheader(plain(_on_own_data(result)), anchor=False)
+        st.warning(
+            "Only the reported figures below are from the paper. The others are from your data, and they check the "
+            "paper only if that is a copy of its own.",
+            icon=":material/folder_open:",
+        )
+    else:
+        st.subheader(report.answer(result), anchor=False)
     st.caption(plain(report.how_measured(result)))
     left, right = st.columns(2, gap="large")
     with left:
         on = _switches(paper)
     with right:
         _chart(result, on)
-    titles = ["Claims", *["With and without"] * bool(result.ablations), *(grid.title for grid in result.tables)]
+    gains = ["With and without"] if result.ablations else []
+    titles = ["Claims", *gains, *(grid.title for grid in result.tables)]
     tabs = iter(st.tabs([*titles, "Our default recipe", "Data and guesses"], key=f"tabs {paper.name}"))
     with next(tabs):
         if result.caveats:
@@ -66,6 +92,14 @@ def findings(paper: Paper, result: Reproduction) -> None:
         _limits(paper)
 
 
+def _on_own_data(result: Reproduction) -> str:
+    claim = result.claims[0]
+    return (
+        f"On your data, {listing(result.data)}, the paper's protocol gives {claim.as_published.value:.1%}, "
+        f"and ours {claim.leak_free.value:.1%}."
+    )
+
+
 def unchecked(paper: Paper) -> None:
     claims, limits = st.tabs(["Claims", "Data and guesses"], key=f"unchecked {paper.name}")
     with claims:
@@ -80,7 +114,7 @@ def _switches(paper: Paper) -> frozenset[str]:
     for name, reading in paper.switches.items():
         with st.container(gap=None):
             key = f"switch {paper.name} {name}"
-            if st.toggle(SWITCHES[name].label, reading.stated, key, persist_state="session"):
+            if fields.kept(st.toggle, SWITCHES[name].label, reading.stated, key=key):
                 on.add(name)
             st.caption(f"**{'Stated in the paper' if reading.stated else 'Our hypothesis'}.** {plain(reading.text)}")
     if caveats := [SWITCHES[name].caveat for name in paper.switches if name in on]:
@@ -90,19 +124,20 @@ def _switches(paper: Paper) -> frozenset[str]:
 
 def _chart(result: Reproduction, on: frozenset[str]) -> None:
     moving = {f"{c.model} · {c.table}": c for c in result.claims if c.switched and c.metric == "accuracy"}
-    name = st.selectbox("Claim to chart", moving, label_visibility="collapsed", key=f"claim {result.paper}")
-    st.plotly_chart(report.dots(moving[name], on), config={"staticPlot": True}, alt=name, key="claim")
+    look: dict[str, Any] = {"key": f"claim {result.paper}", "options": moving, "label_visibility": "collapsed"}
+    name = fields.kept(st.selectbox, "Claim to chart", next(iter(moving)), **look)
+    elements.figure(dots(moving[name], on), name, "claim")
     st.caption("Solid lines are 95% intervals. A dotted line is the score of always giving the commonest answer.")
 
 
-def _claims(paper: Paper, tables: Mapping[str, report.Rows]) -> None:
+def _claims(paper: Paper, tables: Mapping[str, Rows]) -> None:
     st.markdown(plain(paper.review))
     for title, rows in tables.items():
         st.markdown(f"**{plain(title)}**")
         elements.table(rows, title)
 
 
-def _noted(rows: report.Rows, name: str, note: str) -> None:
+def _noted(rows: Rows, name: str, note: str) -> None:
     st.markdown(plain(note))
     elements.table(rows, name)
 

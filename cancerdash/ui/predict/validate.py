@@ -9,16 +9,20 @@ from cancerdash.data.read import table_of
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.source import Source
 from cancerdash.data.table import Table
-from cancerdash.model.external_cohort import read_external
-from cancerdash.model.external_validation import MOST_SUBGROUPS, ExternalValidation
-from cancerdash.outcomes.survival import TimeToEvent
+from cancerdash.errors import InputError
+from cancerdash.model.external_validation import MOST_SUBGROUPS, ExternalValidation, validate
+from cancerdash.model.rows import Recoding
 from cancerdash.report.charts import performance
-from cancerdash.report.text import comparisons
+from cancerdash.report.text import external
 from cancerdash.study.intervals import HeldOut
-from cancerdash.ui.predict.models import Chosen
-from cancerdash.ui.widgets import download, elements, upload
+from cancerdash.ui import draft
+from cancerdash.ui.predict import coding
+from cancerdash.ui.widgets import elements, fields, upload
+from cancerdash.ui.widgets.models import Chosen
 
-MOST_OFFERED = 300  # columns in a list
+
+class Outside(upload.Files):
+    """The outside cohort's files."""
 
 
 @st.cache_resource(scope="session", max_entries=1, show_spinner="Reading…")
@@ -27,68 +31,68 @@ def _table(files: str, _sources: Sequence[Source]) -> Table:
 
 
 @st.cache_resource(scope="session", max_entries=1, show_spinner="Scoring…")
-def _validation(key: str, _chosen: Chosen, _data: Sequence[Source | Table], _roles: Roles) -> ExternalValidation:
-    return ExternalValidation.of(_chosen.model, read_external(_chosen.model, _data, _roles, Layout()))
+def _validation(
+    key: str, _chosen: Chosen, _data: Sequence[Source | Table], _roles: Roles, _recoding: Recoding
+) -> ExternalValidation:
+    return validate(_chosen.model, _data, _roles, Layout(), _recoding)
 
 
 def outside_cohort(chosen: Chosen) -> None:
-    files, sources = upload.holding("Upload patients from elsewhere, with their true outcomes", "outside")
-    if not sources:
+    model, files = chosen.model, draft.part(Outside)
+    files.box("Upload patients from elsewhere, with their true outcomes", "outside")
+    if not files.sources:
         st.caption("A model is proven only on patients from another place or time than those that it learned from.")
         return
-    key = f"{chosen.key} {files}"
-    table = None if chosen.model.takes_images else _table(files, sources)
-    roles = _roles(chosen, table, key) if table else Roles()
-    validation = _validation(key + roles.model_dump_json(), chosen, [table] if table else sources, roles)
+    score, validation = st.container(), None
+    table, roles, recoding = None, Roles(), Recoding()
+    if model.needs:
+        table = _table(files.key, files.sources)
+        with st.expander("Say which columns hold the outcome", key="outside outcome"):
+            roles = coding.roles(model, table, files.key)
+        with st.expander("Map a column or its values", key="outside coding"):
+            recoding = coding.recoding(
+                model, table, files.key, _unmatched(f"{chosen.key} {files.key}", chosen, files.sources)
+            )
+    key = f"{chosen.key} {files.key} {roles.model_dump_json()} {recoding.model_dump_json()}"
+    with score, elements.telling_errors():
+        validation = _validation(key, chosen, [table] if table else files.sources, roles, recoding)
+        st.subheader(elements.plain(external.about_validation(validation)), anchor=False)
+        elements.warnings(validation.warnings)
+        st.caption(elements.plain(" ".join(validation.external.notes)))
+    if validation:
+        _details(validation, files.key)
 
-    st.subheader(elements.plain(comparisons.about_validation(validation)), anchor=False)
-    if validation.warnings:
-        st.warning("\n\n".join(map(elements.plain, validation.warnings)), icon=":material/warning:")
-    st.caption(elements.plain(" ".join(validation.external.notes)))
+
+@st.cache_data(scope="session", max_entries=1, show_spinner=False)
+def _unmatched(key: str, _chosen: Chosen, _sources: Sequence[Source]) -> list[str]:
+    """The model's columns that the file, as it came, lacks or codes otherwise."""
+    try:
+        return list(getattr(_chosen.model.intake.read(_sources), "unmatched", ()))
+    except InputError:  # it has none of them
+        return list(_chosen.model.needs.names)
+
+
+def _details(validation: ExternalValidation, key: str) -> None:
     held_out = HeldOut(np.arange(len(validation.scored)), validation.predictions)
-    charts = performance.usual_charts(validation.outcome, held_out, chosen.model.label)
+    charts = performance.usual_charts(validation.outcome, held_out, validation.model.label)
     for chart, place in zip(charts, elements.two_columns(), strict=False):
         with place:
             elements.chart(*chart)
-    _section("Calibration slope and intercept", comparisons.calibration(validation), comparisons.CALIBRATION)
-    _section("Scores", comparisons.validation_scores(validation))
-    if table:
+    _section("Calibration slope and intercept", external.calibration(validation), external.CALIBRATION)
+    _section("Scores", external.validation_scores(validation))
+    if table := validation.external.table:
         st.markdown("**Scores by subgroup**")
-        offered = [name for name in _offered(table) if len(table.columns.levels.get(name, ())) <= MOST_SUBGROUPS]
-        if column := st.selectbox("Split by", offered, None, key=f"subgroup {key}", width=360):
-            elements.table(rows := comparisons.subgroups(validation, column), "Scores by subgroup")
-            download.table(rows, "Subgroups")
-    shifts = comparisons.shifts(validation)
+        levels = table.columns.levels
+        offered = [name for name in coding.offered(table.columns.names) if len(levels.get(name, ())) <= MOST_SUBGROUPS]
+        if column := fields.kept(st.selectbox, "Split by", None, key=f"subgroup {key}", options=offered, width=360):
+            elements.table(external.subgroups(validation, column), "Scores by subgroup")
+    shifts = external.shifts(validation)
     _section("Features that shifted", shifts, "Means here, less those in training." if shifts else "None did by much.")
 
 
 def _section(title: str, rows: list[dict[str, str]], note: str = "") -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{title}**", width="content")
-        if rows:
-            download.table(rows, title)
+    st.markdown(f"**{title}**")
     if rows:
         elements.table(rows, title)
     if note:
         st.caption(note)
-
-
-def _offered(table: Table) -> list[str]:
-    """Of a matrix's thousands of columns, those at its ends, where labels stand."""
-    names = table.columns.names
-    return list(dict.fromkeys(names[: MOST_OFFERED // 2] + names[-MOST_OFFERED // 2 :]))
-
-
-def _roles(chosen: Chosen, table: Table, key: str) -> Roles:
-    def ask(label: str, options: Sequence[str]) -> str | None:
-        return st.selectbox(label, options, None, placeholder="As in training", key=f"{label} {key}")
-
-    with st.expander("Say which columns hold the outcome"), st.container(horizontal=True):
-        if isinstance(chosen.model.outcome, TimeToEvent):
-            given = {"time": ask("Time", _offered(table)), "unit": ask("Unit", ("days", "months", "years"))}
-            given["event"] = column = ask("Event", _offered(table))
-        else:
-            given = {"target": (column := ask("True class", _offered(table)))}
-        if column and len(chosen.model.estimand.labels) == 2:
-            given["positive"] = ask("The disease or event", table.categories(column)[1][:MOST_OFFERED])
-    return Roles.model_validate(given)

@@ -1,5 +1,1 @@
-"""The parts of the Recurrence screen."""
-
-from cancerdash.ui.recurrence.patient import patient_outlook
-
-__all__ = ["patient_outlook"]
+"""The Recurrence screen."""

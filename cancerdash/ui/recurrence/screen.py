@@ -2,27 +2,24 @@
 
 import streamlit as st
 
-from cancerdash.outcomes.survival import TimeToEvent
 from cancerdash.ui import state
 from cancerdash.ui.recurrence import observed, study
 from cancerdash.ui.recurrence.cascade import cascade
-from cancerdash.ui.recurrence.source import Source
-from cancerdash.ui.widgets import elements
+from cancerdash.ui.recurrence.source import FollowUp
+from cancerdash.ui.widgets import elements, fields
 
 OF_A_STUDY = {"Hazard ratios": study.effects, "Held-out scores": study.scores, "One patient": study.one_patient}
 
 
 @st.fragment
-def tabs(source: Source) -> None:
+def tabs(shown: FollowUp) -> None:
     """Only the open tab is worked out."""
-    cohort, stored = source
-    outcome = cohort.outcome
-    assert isinstance(outcome, TimeToEvent)
+    cohort, outcome, stored = shown
+    if stored and not stored.path.exists():  # deleted in another tab
+        st.rerun()
     finished = state.study(stored) if stored and stored.finished else None
     titles = ["When", "Curves", *OF_A_STUDY, "The paper's cascade"]
-    shown = dict(zip(titles, st.tabs(titles, key="recurrence", on_change="rerun"), strict=True))
-    title = next(title for title, tab in shown.items() if tab.open)
-    with shown[title], elements.telling_errors():
+    with fields.open_tab(titles, "recurrence") as title, elements.telling_errors():
         if title == "When":
             observed.when(outcome, finished)
         elif title == "Curves":

@@ -6,39 +6,41 @@ import streamlit as st
 
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.samples import samples
-from cancerdash.errors import InputError
+from cancerdash.outcomes.base import Outcome
 from cancerdash.outcomes.survival import TimeToEvent
 from cancerdash.study.recipe import Recipe
 from cancerdash.ui import state
 from cancerdash.ui.opened import open_sample
+from cancerdash.ui.widgets import elements, studies
 from cancerdash.workspace.folder import StudyFolder
 
-MOST_LOOKED_AT = 50
 
-
-class Source(NamedTuple):
+class FollowUp(NamedTuple):
     cohort: Cohort
+    outcome: TimeToEvent
     stored: StudyFolder | None
 
 
-def current() -> Source | None:
-    """The study in the URL; else the follow-up open on the Data screen, with its study; else the latest such study."""
-    opened = None if "study" in st.query_params else state.cohort()
-    opened = opened if opened and isinstance(opened.outcome, TimeToEvent) else None
-    for stored in filter(None, (state.folder(), *state.workspace().studies()[:MOST_LOOKED_AT])):
-        if (fingerprint := _followed_cohort(stored)) and (not opened or fingerprint == opened.fingerprint):
-            return Source(opened or _cohort(stored, fingerprint), stored)
-    return Source(opened, None) if opened else None
+def as_time_to_event(outcome: Outcome) -> TimeToEvent | None:
+    return outcome if isinstance(outcome, TimeToEvent) else None
 
 
-def _followed_cohort(stored: StudyFolder) -> str:
-    """The fingerprint of a study's cohort if its outcome is a time to an event, told from its models."""
-    try:
-        record = stored.record()
-        model = Recipe(**record.recipe).steps("model")[0]
-    except InputError:
-        return ""
-    return record.cohort if TimeToEvent.kind in model.method.outcomes else ""
+def current() -> FollowUp | None:
+    """The study in the address, or else the data in the draft. Where that has no follow-up, the page says why."""
+    cohort = None if "study" in st.query_params else state.cohort()
+    stored, last = None, state.workspace().study(state.last_viewed())
+    if not cohort or (last and last.record().cohort == cohort.fingerprint):
+        if not (stored := studies.shown(state.addressed())):
+            return None
+        cohort = _cohort(stored, stored.record().cohort)
+    if outcome := as_time_to_event(cohort.outcome):
+        return FollowUp(cohort, outcome, stored)
+    questions = [question.message for question in cohort.questions if question.blocking]
+    said = f"“{cohort.name}” has no time to an event so far. {' '.join(questions) or cohort.outcome.sentence()}"
+    st.info(elements.plain(said), icon=":material/help:")
+    if not stored:
+        st.page_link("pages/data.py", label="Choose its time and event", icon=":material/table:")
+    return None
 
 
 @st.cache_resource(scope="session", max_entries=1, show_spinner=False, hash_funcs={StudyFolder: str})
@@ -46,22 +48,19 @@ def _cohort(stored: StudyFolder, fingerprint: str) -> Cohort:
     return stored.artifacts.cohort(fingerprint)
 
 
-def train(cohort: Cohort) -> None:
-    """Start a study with the default methods, and stay here to watch it."""
-    stored = state.workspace().begin(cohort, Recipe())
-    state.resume(stored)
-    st.query_params["study"] = stored.path.name
-
-
-def _train_on(sample: str) -> None:
-    train(open_sample(sample).result[0])
+def watch(cohort: Cohort, recipe: Recipe) -> None:
+    """Start a study, and stay here to watch it."""
+    st.query_params.study = state.begin(cohort, recipe).path.name
+    st.rerun()
 
 
 def choices(at_start: bool) -> None:
     own = "Use your own data" if at_start else "Use other data, flip the event or change the unit"
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center"), elements.telling_errors():
         offered = {name: sample for name, sample in samples().items() if sample.kind == "recurrence"}
         for number, (name, sample) in enumerate(offered.items()):
             kind: Literal["primary", "secondary"] = "primary" if at_start and not number else "secondary"
-            st.button(sample.label, help=sample.about, type=kind, on_click=_train_on, args=(name,))
+            if st.button(sample.label, key=f"follow {name}", help=sample.about, type=kind):
+                state.start_from(Recipe())
+                watch(open_sample(name).result[0], Recipe())
         st.page_link("pages/data.py", label=own, icon=":material/upload:")

@@ -17,10 +17,12 @@ def presets(cohort: Cohort) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Start from:", width="content")
-        st.button("Defaults", on_click=start_from, args=(Recipe(),))
+        if st.button("Defaults"):
+            start_from(Recipe())
         for name, recipe in suited.items():
             label, about = ABOUT[name]
-            st.button(label, help=about, on_click=start_from, args=(recipe,))
+            if st.button(label, help=about):
+                start_from(recipe)
 
 
 def _filled(recipe: Recipe, cohort: Cohort) -> Recipe | None:
@@ -36,7 +38,9 @@ def warn_if_slow(cohort: Cohort, recipe: Recipe) -> None:
     st.warning(plain(f"{warning} {search_time.remedy(cohort, recipe)}"), icon=":material/schedule:")
     if filtered := search_time.with_filter(cohort, recipe):
         label = f"Filter to {search_time.FILTER_KEEPS} features first"
-        st.button(label, icon=":material/filter_alt:", on_click=start_from, args=(filtered,))
+        if st.button(label, icon=":material/filter_alt:"):
+            start_from(filtered)
+            st.rerun()
 
 
 @st.cache_data(scope="session", max_entries=50, show_spinner="Timing a few trials…")

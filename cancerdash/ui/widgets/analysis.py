@@ -42,6 +42,8 @@ def on_request(
     if job and job.error:
         st.error(elements.plain(job.error), icon=":material/error:")
     result = analyses.read(stored, analysis, *arguments)
-    if result is None or repeatable:
-        st.button(button, icon=":material/play_arrow:", on_click=start)
+    if (result is None or repeatable) and st.button(button, key=f"{button} {key}", icon=":material/play_arrow:"):
+        with elements.telling_errors():
+            start()
+            st.rerun()
     return result

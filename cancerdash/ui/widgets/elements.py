@@ -1,7 +1,7 @@
 """Small pieces of every screen. Streamlit reads most text as Markdown, so users' text goes through `plain`."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,19 +16,38 @@ PLOTLY = {
 }
 
 
+# Only what Markdown could act on is escaped, since a screen reader is given a label with its backslashes.
+_MARKUP = re.compile(
+    r"[\\`*\[\]<~$|{}]|&(?=#?\w+;)|:(?=\S)|@"
+    r"|(?<![^\W_])_|_(?![^\W_])"  # inside a word it is no emphasis
+    r"|^[-+>#=]|!$"
+)
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
+
+
 def plain(text: object) -> str:
     """Text that Markdown shows as it is. The word joiner keeps addresses and `:codes:` from being recognised."""
-    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
-    return re.sub(r"(?i)(\\:(?=\S)|\\@|www(?=\\\.))", "\\1\u2060", escaped)
+    escaped = _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", " ".join(str(text).split())))
+    return re.sub(r"(?i)(\\:|\\@|www(?=\.))", "\\1\u2060", escaped)
 
 
-def chart(figure: Any, title: str, note: str = "", key: str | None = None) -> None:
-    """A chart under its title, with a line on how to read it. Its toolbar saves it as SVG."""
+def warnings(messages: Iterable[str]) -> None:
+    if said := "\n\n".join(map(plain, messages)):
+        st.warning(said, icon=":material/warning:")
+
+
+def chart(drawn: Any, title: str, note: str = "", key: str | None = None) -> None:
+    """A figure under its title, with a line on how to read it."""
     st.markdown(f"**{plain(title)}**")
-    saved_as = {"toImageButtonOptions": {"format": "svg", "filename": download.file_name(title)}}
-    st.plotly_chart(figure, config=PLOTLY | saved_as, alt=title, key=key or f"chart {title}")
+    figure(drawn, title, key or f"chart {title}")
     if note:
         st.caption(plain(note))
+
+
+def figure(drawn: Any, title: str, key: str) -> None:
+    """A Plotly figure, whose toolbar saves it as SVG."""
+    saved_as = {"toImageButtonOptions": {"format": "svg", "filename": download.file_name(title)}}
+    st.plotly_chart(drawn, config=PLOTLY | saved_as, alt=title, key=key)
 
 
 def table(rows: Sequence[Mapping[str, object]], name: str) -> None:
@@ -51,7 +70,7 @@ def telling_errors() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.error(plain(re.sub(r" \(--[^)]*\)", "", str(error))), icon=":material/error:")  # less the command's options
+        st.error(plain(error), icon=":material/error:")
 
 
 def on_error(error: Exception) -> bool:

@@ -6,7 +6,7 @@ begins by handing over whatever was changed, and a value that changed elsewhere 
 
 import inspect
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -22,6 +22,7 @@ class Field:
     key: str  # of its widget
     value: Any  # as the widget last showed it
     apply: Callable[[Any], object]
+    options: list[Any] | None = None  # of a choice among fixed ones
     is_sent: bool = False  # for certain: what a run draws is lost if the next one cuts it short
 
 
@@ -33,12 +34,17 @@ class Choices(dict[str, Any]):
     """The values of the widgets that are `kept`, by name."""
 
 
+class FirstTabs(dict[str, str | None]):
+    """Streamlit starts a row of tabs afresh when its default changes, so that stays what it first was."""
+
+
 def collect() -> None:
     """Hand every change that the visitor has made to its field's `apply`."""
     for field in list(draft.tab_part(Fields).values()):
         if (value := st.session_state.get(field.key, field.value)) != field.value:
             field.value, field.is_sent = value, True
-            field.apply(value)
+            if field.options is None or value is None or value in field.options:  # not a label that has changed since
+                field.apply(value)
 
 
 @contextmanager
@@ -73,6 +79,7 @@ def bound(
     if "options" in more:
         chosen = shown if isinstance(shown, list) else [shown]
         more["options"] = list(dict.fromkeys([*more["options"], *(each for each in chosen if each is not None)]))
+        field.options = more["options"] if start == "index" and not more.get("accept_new_options") else None
     if optional or shown is None:  # Streamlit lets a widget be cleared only if its default is None
         more[start] = None
         if shown is not None and not field.is_sent:
@@ -94,6 +101,17 @@ def kept(widget: Callable[..., Any], label: str, default: Any, *, key: str = "",
             value = default
     more.setdefault("optional", default is None)
     return bound(widget, label, value, lambda new: choices.update({name: new}), key=name, **more)
+
+
+@contextmanager
+def open_tab(titles: Sequence[str], key: str) -> Iterator[str]:
+    """Draw tabs, and enter the open one, whose title is yielded. It is still open after a reload."""
+    choices, name = draft.part(Choices), f"tab {key}"
+    first = draft.tab_part(FirstTabs).setdefault(name, choices.get(name))
+    tabs = st.tabs(titles, default=first if first in titles else None, key=key, on_change="rerun")
+    choices[name], tab = next((title, tab) for title, tab in zip(titles, tabs, strict=True) if tab.open)
+    with tab:
+        yield choices[name]
 
 
 @cache

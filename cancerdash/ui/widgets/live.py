@@ -2,7 +2,10 @@
 
 import time
 from collections.abc import Callable, Mapping
+from html import unescape
+from typing import Any
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from cancerdash.report.charts import diagnostics
@@ -44,7 +47,7 @@ def watch(
         drawn = diagnostics.progress(job.events.copy(), line_pens) if charts and time.monotonic() > charts_from else {}
         for place, (title, figure) in zip(elements.two_columns(), list(drawn.items())[:MOST_CHARTS], strict=False):
             with place:
-                elements.chart(figure, title, key=f"live {title}")
+                lines(figure, title)
         # Waiting here, instead of for the next redraw, shows a short job's result the moment it is there.
         pause = min(time.monotonic() + REDRAW_SECONDS * 0.9, charts_from)
         while time.monotonic() < pause and not was_far_back:
@@ -53,6 +56,27 @@ def watch(
             time.sleep(0.01)
 
     panel()
+
+
+def lines(figure: go.Figure, title: str) -> None:
+    """A chart of lines that are still growing. Streamlit rebuilds a Plotly chart, and so blinks; Vega's it updates."""
+    traces = [trace for trace in figure.data if not trace.fill]
+    names = [unescape(trace.name or "") for trace in traces]
+    points = [
+        {"line": name, "x": float(x), "y": float(y)}
+        for name, trace in zip(names, traces, strict=True)
+        for x, y in zip(trace.x, trace.y, strict=True)
+    ]
+    legend = {"orient": "bottom", "title": None, "columns": 2} if any(names) else None
+    axes = {"x": figure.layout.xaxis, "y": figure.layout.yaxis}
+    encoding: dict[str, Any] = {
+        name: {"field": name, "type": "quantitative", "title": unescape(axis.title.text), "scale": {"zero": False}}
+        for name, axis in axes.items()
+    }
+    colours = {"domain": names, "range": [trace.line.color for trace in traces]}
+    encoding["color"] = {"field": "line", "scale": colours, "legend": legend}
+    st.markdown(f"**{elements.plain(title)}**")
+    st.vega_lite_chart(points, {"mark": {"type": "line", "point": True}, "encoding": encoding}, height=320, alt=title)
 
 
 def _status(job: Job) -> str:
@@ -79,6 +103,10 @@ def unfinished(stored: StudyFolder) -> None:
         st.error(elements.plain(job.error), icon=":material/error:")
     else:
         st.info(f"This study was {'cancelled' if job else 'interrupted'}. The folds that had finished are kept.")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Resume", type="primary", icon=":material/play_arrow:", on_click=state.resume, args=(stored,))
-        st.page_link("pages/train.py", label="Change the methods", icon=":material/tune:")
+    with st.container(horizontal=True, vertical_alignment="center"), elements.telling_errors():
+        resume = st.button("Resume", key=f"resume {stored.path.name}", type="primary", icon=":material/play_arrow:")
+        if st.button("Change the methods", key=f"methods {stored.path.name}", icon=":material/tune:"):
+            state.change(stored)
+        if resume:
+            state.resume(stored)
+            st.rerun()

@@ -1,7 +1,7 @@
 """Choosing one of a study's models, opening it, and offering its file."""
 
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import streamlit as st
@@ -9,7 +9,7 @@ import streamlit as st
 from cancerdash.model.model import Model
 from cancerdash.study.study import Study
 from cancerdash.ui import state
-from cancerdash.ui.widgets import download, fields
+from cancerdash.ui.widgets import download, fields, studies
 from cancerdash.workspace.allowlist import keeps_rows
 from cancerdash.workspace.folder import StudyFolder
 from cancerdash.workspace.model_file import model_bytes
@@ -22,14 +22,14 @@ class Chosen:
 
 
 def of_study(stored: StudyFolder, name: str) -> Chosen:
-    return _of_study(str(stored.path), name)
+    return _of_study(str(stored.path), name, studies.title(stored))
 
 
 @st.cache_resource(scope="session", max_entries=4, show_spinner="Opening the model…")
-def _of_study(path: str, name: str) -> Chosen:
+def _of_study(path: str, name: str, title: str) -> Chosen:
     stored = StudyFolder(Path(path))
     study = state.study(stored)
-    return Chosen(stored.model() if name == study.best else Model.of(study, name))
+    return Chosen(replace(stored.model() if name == study.best else Model.of(study, name), title=title))
 
 
 def chosen_model(study: Study, stored: StudyFolder) -> str:

@@ -1,68 +1,108 @@
-"""Choosing among stored studies, and the screens' empty state."""
+"""Choosing among stored studies, and what a screen shows when it has none."""
 
 import streamlit as st
 
 from cancerdash.data.samples import samples
 from cancerdash.errors import InputError
 from cancerdash.study.recipe import Recipe
-from cancerdash.ui import state
+from cancerdash.ui import draft, state
 from cancerdash.ui.opened import open_sample
+from cancerdash.ui.widgets import download, fields
 from cancerdash.ui.widgets.elements import plain, telling_errors
-from cancerdash.words import listing
 from cancerdash.workspace.folder import StudyFolder
 
 MOST_LISTED = 50
+GONE = "That study is gone. It was deleted, or it is someone else's."
 
 
-@st.cache_data(scope="session", max_entries=4 * MOST_LISTED, show_spinner=False, hash_funcs={StudyFolder: str})
-def _title(stored: StudyFolder, finished: bool) -> str:
-    try:
-        record = stored.record()
-        recipe = Recipe(**record.recipe)
-    except InputError:
-        return f"{stored.path.name} (cannot be opened)"
-    methods = listing([*(step.method.name for step in recipe.steps("select")), *recipe.contenders], most=4)
-    return f"{record.name} · {record.created:%d %b %H:%M:%S} · {methods}" + ("" if finished else " · unfinished")
+class Farewells(dict[str, str]):
+    """What to say of each study that this tab was asked to delete."""
 
 
 def title(stored: StudyFolder) -> str:
-    return _title(stored, stored.finished)
+    try:
+        return getattr(stored, "title", None) or stored.record().name  # TEMP
+    except InputError:
+        return f"{stored.path.name} (cannot be opened)"
+
+
+def label(stored: StudyFolder) -> str:
+    """The title, and what tells the study from another of the same title."""
+    try:
+        created = f"{stored.record().created:%d %b %H:%M:%S}"
+    except InputError:
+        return title(stored)
+    return f"{title(stored)} · {created}" if stored.finished else f"{title(stored)} · {created} · unfinished"
+
+
+def shown(name: str) -> StudyFolder | None:
+    """The study of this name, which becomes the page's subject. If there is none, the page says so."""
+    if stored := state.workspace().study(name):
+        state.view(name)
+        download.name_after(title(stored))
+    elif name:
+        st.info(draft.tab_part(Farewells).get(name, GONE), icon=":material/delete:")
+    return stored
 
 
 def picker(current: StudyFolder) -> None:
-    stored = {each.path.name: each for each in (*state.workspace().studies()[:MOST_LISTED], current)}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = st.selectbox(
-            "Study",
-            stored,
-            list(stored).index(current.path.name),
-            format_func=lambda name: title(stored[name]),
-            label_visibility="collapsed",
+    """Choosing another study changes the address."""
+    labels = {each.path.name: label(each) for each in (*state.workspace().studies()[:MOST_LISTED], current)}
+
+    def go_to(name: str) -> None:
+        st.query_params.study = name
+
+    fields.bound(st.selectbox, "Study", current.path.name, go_to, options=labels, format_func=labels.get)
+
+
+def actions(stored: StudyFolder) -> None:
+    """Each control's key names its study, so that a late click cannot land on another."""
+    name = stored.path.name
+    with telling_errors():
+        if st.button("Change and rerun", key=f"change {name}", icon=":material/tune:"):
+            state.change(stored)
+    with st.popover("Rename", icon=":material/edit:", key=f"rename {name}"):
+        about = "Downloads and printed pages carry it. Clear it to go back to the first one."
+        fields.bound(
+            st.text_input,
+            "Title",
+            title(stored),
+            getattr(stored, "rename", print),
+            key=f"title {name}",
+            help=about,
+            width=340,
         )
-        if st.button("Change and rerun", icon=":material/tune:"):
-            record = current.record()
-            state.take_to_train(current.artifacts.cohort(record.cohort), Recipe(**record.recipe))
-        with st.popover("Delete", icon=":material/delete:", key=f"delete {current.path.name}"):
-            st.markdown("This removes the study, its model and its copy of the data from the disk.")
-            st.button("Delete for good", type="primary", on_click=state.delete, args=(current,))
-    if chosen != current.path.name:
-        state.show(stored[chosen])
+    with st.popover("Delete", icon=":material/delete:", key=f"delete {name}"):
+        st.markdown(f"This removes **{plain(title(stored))}**, its model and its copy of the data from the disk.")
+        st.button("Delete for good", key=f"delete for good {name}", type="primary", on_click=_delete, args=(stored,))
 
 
-def recent(most: int = 5) -> None:
+def _delete(stored: StudyFolder) -> None:
+    said = "That study was already deleted."
+    if stored.path.exists():
+        said = plain(f"“{title(stored)}” is deleted.")
+        state.delete(stored)
+    draft.tab_part(Farewells).setdefault(stored.path.name, said)
+
+
+def links(heading: str, screen: str = "results", most: int = MOST_LISTED) -> None:
     if stored := state.workspace().studies()[:most]:
-        st.subheader("Recent studies", anchor=False)
+        st.subheader(heading, anchor=False)
     with st.container(gap="xsmall"):
         for each in stored:
             where = {"study": each.path.name}
-            st.page_link("pages/results.py", label=plain(title(each)), icon=":material/monitoring:", query_params=where)
+            st.page_link(
+                f"pages/{screen}.py", label=plain(label(each)), icon=":material/monitoring:", query_params=where
+            )
 
 
 def train_on(sample: str) -> None:
     with telling_errors():
-        cohort = open_sample(sample).result[0]
+        data = open_sample(sample)
         # A sample must come alive with no network, so it never waits for pretrained weights.
-        state.train(cohort, Recipe(models="cnn") if cohort.input.kind == "images" else Recipe())
+        recipe = Recipe(models="cnn") if data.album else Recipe()
+        state.start_from(recipe)
+        state.train(data.result[0], recipe)
 
 
 def sample_buttons() -> None:
@@ -78,3 +118,11 @@ def nothing_yet(message: str, sample: str = "wdbc") -> None:
         if st.button("Train on a sample", type="primary", icon=":material/play_arrow:"):
             train_on(sample)
         st.page_link("pages/data.py", label="Use your own data", icon=":material/upload:")
+
+
+def choose(screen: str, otherwise: str) -> None:
+    """In place of a study: links to those that there are, or else a way to make one."""
+    if state.workspace().studies():
+        links("Choose a study", screen)
+    else:
+        nothing_yet(otherwise)
