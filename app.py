@@ -13,6 +13,7 @@ SCREENS = {
     "data": "table",
     "train": "tune",
     "results": "monitoring",
+    "explore": "explore",
     "recurrence": "timeline",
     "predict": "person_search",
     "papers": "article",

@@ -12,7 +12,6 @@ DOORS = [
     ("Explore a trade-off", "Change one thing, and watch what it gains and costs.", "explore", "Start exploring"),
     ("Check a paper", "See five papers' claims beside what their methods score here.", "papers", "See the papers"),
 ]
-DOORS = [door for door in DOORS if door[2] != "explore"]  # TEMP
 for place, (title, about, screen, action) in zip(st.columns(len(DOORS)), DOORS, strict=True):
     with place.container(border=True, height="stretch", vertical_alignment="distribute"):
         with st.container(gap="xsmall"):

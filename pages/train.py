@@ -30,6 +30,7 @@ presets.presets(cohort)
 with st.container():
     methods.say_what_is_left_out(cohort)
 forms.steps_form(cohort)
+design.sweep(cohort)
 design.validation(cohort)
 design.comparisons(cohort)
 recipe, notices, actions = None, st.container(), st.container(horizontal=True, vertical_alignment="center")

@@ -71,8 +71,10 @@ def addressed() -> str:
 
 
 def cohort() -> Cohort | None:
-    """The cohort of the Data screen. Raises `InputError` where its files or roles give none."""
-    return data.result[0] if (data := opened()) else None
+    """The cohort of the Data screen, if its files and roles give one."""
+    with suppress(InputError):
+        return data.result[0] if (data := opened()) else None
+    return None
 
 
 def start_from(recipe: Recipe) -> None:

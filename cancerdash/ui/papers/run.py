@@ -34,7 +34,7 @@ def controls(paper: Paper, stored: PaperFolder, checked: bool) -> None:
         st.caption(
             "Running the paper's protocol, ours, and every position of the switches. You can leave and come back."
         )
-        live.watch(str(stored.path))
+        live.watch(str(stored.path), draw=live.progress_charts)
         return
     if job and job.state == "cancelled":
         stored.tidy()

@@ -54,7 +54,7 @@ def row_of(model: Model, values: Values) -> Array:
 
 def draw(model: Model, row: Array, typed: Values, key: str) -> None:
     """Show the row. What is changed goes into `typed`."""
-    shown = range(len(row)) if is_whole(model) else model.explainer.columns[:LEADING_FIELDS]
+    shown = range(len(row)) if is_whole(model) else model.intake.leading_columns[:LEADING_FIELDS]
     if not is_whole(model):
         st.caption(f"The {len(shown)} that matter most, of {count(len(row), 'value')}. The others stay as they are.")
     values = values_of(model, row)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import streamlit as st
 
 from cancerdash.data.read import table_of
@@ -10,11 +9,11 @@ from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.source import Source
 from cancerdash.data.table import Table
 from cancerdash.errors import InputError
-from cancerdash.model.external_validation import MOST_SUBGROUPS, ExternalValidation, validate
+from cancerdash.model.external_validation import ExternalValidation, validate
 from cancerdash.model.rows import Recoding
 from cancerdash.report.charts import performance
 from cancerdash.report.text import external
-from cancerdash.study.intervals import HeldOut
+from cancerdash.study.subgroups import MOST_SUBGROUPS
 from cancerdash.ui import draft
 from cancerdash.ui.predict import coding
 from cancerdash.ui.widgets import elements, fields, upload
@@ -67,19 +66,18 @@ def outside_cohort(chosen: Chosen) -> None:
 def _unmatched(key: str, _chosen: Chosen, _sources: Sequence[Source]) -> list[str]:
     """The model's columns that the file, as it came, lacks or codes otherwise."""
     try:
-        return list(getattr(_chosen.model.intake.read(_sources), "unmatched", ()))
+        return list(_chosen.model.intake.read(_sources).unmatched)
     except InputError:  # it has none of them
         return list(_chosen.model.needs.names)
 
 
 def _details(validation: ExternalValidation, key: str) -> None:
-    held_out = HeldOut(np.arange(len(validation.scored)), validation.predictions)
-    charts = performance.usual_charts(validation.outcome, held_out, validation.model.label)
+    charts = performance.usual_charts(validation.outcome, validation.held_out, validation.model.label)
     for chart, place in zip(charts, elements.two_columns(), strict=False):
         with place:
             elements.chart(*chart)
     _section("Calibration slope and intercept", external.calibration(validation), external.CALIBRATION)
-    _section("Scores", external.validation_scores(validation))
+    _section("Scores", external.validation_scores(validation), external.about_scores(validation))
     if table := validation.external.table:
         st.markdown("**Scores by subgroup**")
         levels = table.columns.levels
@@ -95,4 +93,4 @@ def _section(title: str, rows: list[dict[str, str]], note: str = "") -> None:
     if rows:
         elements.table(rows, title)
     if note:
-        st.caption(note)
+        st.caption(elements.plain(note))

@@ -27,7 +27,8 @@ def as_time_to_event(outcome: Outcome) -> TimeToEvent | None:
 
 def current() -> FollowUp | None:
     """The study in the address, or else the data in the draft. Where that has no follow-up, the page says why."""
-    cohort = None if "study" in st.query_params else state.cohort()
+    data = None if "study" in st.query_params else state.opened()
+    cohort = data.result[0] if data else None
     stored, last = None, state.workspace().study(state.last_viewed())
     if not cohort or (last and last.record().cohort == cohort.fingerprint):
         if not (stored := studies.shown(state.addressed())):

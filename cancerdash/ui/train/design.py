@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from cancerdash.data.cohort import Cohort
-from cancerdash.study.recipe import default_folds
+from cancerdash.study.defaults import default_folds
 from cancerdash.ui import state
 from cancerdash.ui.train import methods
 from cancerdash.ui.widgets import fields
@@ -22,6 +22,7 @@ WAYS = {
     "validate_by": "Leave out each site or batch",
     "validate_from": "Train on early, test on late",
 }
+REPEATABLE = ("folds", "holdout")
 STARTS: dict[str, Any] = {"folds": None, "holdout": 0.3, "validate_by": "", "validate_from": ""}
 
 
@@ -29,6 +30,8 @@ def set_way(field: str, value: Any) -> None:
     options = state.work().options
     for other in WAYS:
         options.pop(other, None)
+    if field not in REPEATABLE:
+        options.pop("repeats", None)
     if value is not None:
         options[field] = value
 
@@ -51,7 +54,7 @@ def validation(cohort: Cohort) -> None:
             help="In every one, a patient's rows stay on one side.",
         )
         CONTROLS[way](cohort, chosen.get(way), lambda value: set_way(way, value))
-        if way in ("folds", "holdout"):
+        if way in REPEATABLE:
             repeats = chosen.get("repeats", 1)
             fields.bound(st.number_input, "Repeats", repeats, _setter("repeats"), min_value=1, max_value=100)
         fields.bound(st.number_input, "Seed", chosen.get("seed", 0), _setter("seed"), min_value=0)
@@ -133,11 +136,17 @@ def comparisons(cohort: Cohort) -> None:
         )
 
 
+def sweep(cohort: Cohort) -> None:
+    """Explore makes sweeps. One that came here with its study can be changed or cleared."""
+    if vary := methods.options(cohort).get("vary"):
+        fields.bound(st.text_input, "Sweep", vary, lambda typed: _setter("vary")(typed or None))
+
+
 def offer_batches(cohort: Cohort) -> None:
     """Where the classes span batches, a model can be tested on a batch that it never saw."""
     if methods.options(cohort).get("validate_by"):
         return
-    for name in (name for finding in cohort.findings if finding.kind == "batches" for name in finding.columns):
+    for name in (name for finding in cohort.findings if finding.kind == "confounded" for name in finding.columns):
         if st.button(plain(f"Validate by “{name}”"), icon=":material/stacks:", help="Hold out each batch in turn."):
             set_way("validate_by", name)
             st.rerun()

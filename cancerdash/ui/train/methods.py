@@ -9,7 +9,8 @@ from cancerdash.data.cohort import Cohort
 from cancerdash.errors import InputError
 from cancerdash.methods.catalogue import NOUNS, Step, methods_of
 from cancerdash.methods.catalogue.method import Kind, Method
-from cancerdash.study.recipe import Recipe, default_steps, field_of, shape_of
+from cancerdash.study.defaults import default_steps, shape_of
+from cancerdash.study.recipe import Recipe, field_of
 from cancerdash.ui import state
 from cancerdash.ui.widgets.elements import plain
 from cancerdash.words import listing, quoted
@@ -38,15 +39,18 @@ def stages(cohort: Cohort) -> Iterator[Stage]:
             shape = step.method.after(shape)
 
 
+def _columns_in(field: str, value: Any) -> list[str]:
+    """The columns that a field of the recipe names."""
+    if field not in ("force", "reference", "subgroup", "validate_by", "validate_from") or not value:
+        return []
+    texts = [value] if isinstance(value, str) else value
+    return [text.rpartition("=")[0] if field in ("reference", "validate_from") else text for text in texts]
+
+
 def options(cohort: Cohort) -> dict[str, Any]:
-    """The recipe's other fields, less any that name a column which this cohort lacks."""
-    chosen, names = dict(state.work().options), set(cohort.column_names)
-    if "force" in chosen:
-        chosen["force"] = tuple(name for name in chosen["force"] if name in cohort.columns.position)
-    for field in ("validate_by", "validate_from", "subgroup"):
-        if chosen.get(field) and chosen[field] not in names and chosen[field].rpartition("=")[0] not in names:
-            del chosen[field]
-    return chosen
+    """The recipe's other fields, less any that names a column which this cohort lacks."""
+    names, chosen = set(cohort.column_names), state.work().options
+    return {field: value for field, value in chosen.items() if names.issuperset(_columns_in(field, value))}
 
 
 def recipe(cohort: Cohort) -> Recipe:
@@ -56,8 +60,13 @@ def recipe(cohort: Cohort) -> Recipe:
         for step in steps:
             if step.method.members and not step.value(step.method.members):
                 raise InputError(f"{step.method.label} has no members. Choose some among its settings, or remove it.")
-        texts[field_of(kind)] = tuple(map(str, steps))
-    return Recipe(**texts, **options(cohort))
+        texts[field_of(kind)] = tuple(step.text for step in steps)
+    chosen = options(cohort)
+    if chosen.get("validate_by") == "":
+        raise InputError("Under Validation, choose the column of sites or batches.")
+    if "validate_from" in chosen and not chosen["validate_from"].rpartition("=")[2]:
+        raise InputError("Under Validation, choose the column of dates, and type the first one to test on.")
+    return Recipe(**texts, **chosen)
 
 
 def say_what_is_left_out(cohort: Cohort) -> None:
@@ -68,12 +77,15 @@ def say_what_is_left_out(cohort: Cohort) -> None:
         for step in work.steps.get(kind, ())
         if step.method.name not in offered
     ]
-    columns = [name for name in work.options.get("force", ()) if name not in used["force"]]
-    columns += [value for field, value in work.options.items() if field not in used]
+    unused = (_columns_in(field, value) for field, value in work.options.items() if field not in used)
+    columns = list(dict.fromkeys(name for names in unused for name in names))
     if steps:
         st.info(plain(f"You chose {listing(steps)}, which this data cannot use."), icon=":material/info:")
     if columns:
-        st.info(plain(f"Your methods name {quoted(columns)}, which this data lacks."), icon=":material/info:")
+        st.info(
+            plain(f"Your choice of {quoted(columns)} on Train is set aside, since this data lacks a column of it."),
+            icon=":material/info:",
+        )
 
 
 def summary(cohort: Cohort) -> None:
@@ -82,8 +94,13 @@ def summary(cohort: Cohort) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         labels = [step.label for stage in stages(cohort) for step in stage.steps]
+        labels += [f"{field.replace('_', ' ')} {_shown(value)}" for field, value in options(cohort).items() if value]
         st.caption(plain(f"With the methods chosen on Train: {listing(labels, most=12)}."), width="content")
         if st.button("Use the defaults", type="tertiary", icon=":material/undo:"):
             state.start_from(Recipe())
             st.rerun()
     say_what_is_left_out(cohort)
+
+
+def _shown(value: Any) -> str:
+    return " + ".join(value) if isinstance(value, tuple) else str(value)

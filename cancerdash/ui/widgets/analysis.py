@@ -37,7 +37,7 @@ def on_request(
     job = runner.job(key)
     if job and job.active:
         st.caption(f"Running: {button[0].lower()}{button[1:]}.")
-        live.watch(key, charts=False)
+        live.watch(key)
         return None
     if job and job.error:
         st.error(elements.plain(job.error), icon=":material/error:")

@@ -2,17 +2,19 @@
 
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from html import unescape
 from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
 
+from cancerdash.progress import Event
 from cancerdash.report.charts import diagnostics
 from cancerdash.report.charts.style import Pen, pens
 from cancerdash.study.recipe import Recipe
 from cancerdash.ui import state
-from cancerdash.ui.widgets import elements
+from cancerdash.ui.widgets import elements, sweep
 from cancerdash.words import count, duration
 from cancerdash.workspace.folder import StudyFolder
 from cancerdash.workspace.jobs import Job, shared_runner
@@ -23,11 +25,16 @@ MOST_CHARTS = 6
 
 
 def watch(
-    key: str, ready: Callable[[], bool] = lambda: False, line_pens: Mapping[str, Pen] | None = None, charts: bool = True
+    key: str,
+    ready: Callable[[], bool] = lambda: False,
+    draw: Callable[[list[Event]], None] | None = None,
+    draw_after: float = CHARTS_AFTER_SECONDS,
 ) -> None:
-    """Progress, live charts and Cancel for the job under `key`. The page reruns once it has ended or is `ready`."""
+    """Progress and Cancel for the job under `key`. The page reruns once it has ended or is `ready`.
 
-    charts_from = time.monotonic() + CHARTS_AFTER_SECONDS
+    `draw` shows the job's events so far, from `draw_after` seconds on: it takes a core, which a short job would feel.
+    """
+    charts_from = time.monotonic() + draw_after
 
     def is_far_back() -> bool:
         job = shared_runner().job(key)
@@ -43,11 +50,8 @@ def watch(
         with st.container(horizontal=True, vertical_alignment="center"):
             st.progress(job.parts_done / max(job.parts, 1), _status(job))
             st.button("Cancel", icon=":material/stop_circle:", on_click=shared_runner().cancel, args=(key,))
-        # Drawing takes a core from the job, which a short one would feel.
-        drawn = diagnostics.progress(job.events.copy(), line_pens) if charts and time.monotonic() > charts_from else {}
-        for place, (title, figure) in zip(elements.two_columns(), list(drawn.items())[:MOST_CHARTS], strict=False):
-            with place:
-                lines(figure, title)
+        if draw and time.monotonic() >= charts_from:
+            draw(job.events.copy())
         # Waiting here, instead of for the next redraw, shows a short job's result the moment it is there.
         pause = min(time.monotonic() + REDRAW_SECONDS * 0.9, charts_from)
         while time.monotonic() < pause and not was_far_back:
@@ -58,7 +62,14 @@ def watch(
     panel()
 
 
-def lines(figure: go.Figure, title: str) -> None:
+def progress_charts(events: list[Event], line_pens: Mapping[str, Pen] | None = None) -> None:
+    drawn = list(diagnostics.progress(events, line_pens).items())[:MOST_CHARTS]
+    for (title, figure), place in zip(drawn, elements.two_columns(), strict=False):
+        with place:
+            _lines(figure, title)
+
+
+def _lines(figure: go.Figure, title: str) -> None:
     """A chart of lines that are still growing. Streamlit rebuilds a Plotly chart, and so blinks; Vega's it updates."""
     traces = [trace for trace in figure.data if not trace.fill]
     names = [unescape(trace.name or "") for trace in traces]
@@ -97,7 +108,10 @@ def unfinished(stored: StudyFolder) -> None:
         recipe = Recipe(**stored.record().recipe)
         st.caption(f"Running {recipe.validation}, then one fit on all rows. You can leave this page and come back.")
         by_label = {recipe.contenders[name].label: pen for name, pen in pens(recipe.contenders).items()}
-        watch(str(stored.path), lambda: stored.finished, by_label)
+        if recipe.vary:
+            watch(str(stored.path), lambda: stored.finished, partial(sweep.live, recipe), draw_after=0)
+        else:
+            watch(str(stored.path), lambda: stored.finished, partial(progress_charts, line_pens=by_label))
         return
     if job and job.error:
         st.error(elements.plain(job.error), icon=":material/error:")

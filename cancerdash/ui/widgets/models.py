@@ -6,11 +6,11 @@ from pathlib import Path
 
 import streamlit as st
 
+from cancerdash.methods.portable import keeps_rows
 from cancerdash.model.model import Model
 from cancerdash.study.study import Study
 from cancerdash.ui import state
-from cancerdash.ui.widgets import download, fields, studies
-from cancerdash.workspace.allowlist import keeps_rows
+from cancerdash.ui.widgets import download, fields
 from cancerdash.workspace.folder import StudyFolder
 from cancerdash.workspace.model_file import model_bytes
 
@@ -22,7 +22,7 @@ class Chosen:
 
 
 def of_study(stored: StudyFolder, name: str) -> Chosen:
-    return _of_study(str(stored.path), name, studies.title(stored))
+    return _of_study(str(stored.path), name, stored.title)
 
 
 @st.cache_resource(scope="session", max_entries=4, show_spinner="Opening the model…")

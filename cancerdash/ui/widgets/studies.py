@@ -21,7 +21,7 @@ class Farewells(dict[str, str]):
 
 def title(stored: StudyFolder) -> str:
     try:
-        return getattr(stored, "title", None) or stored.record().name  # TEMP
+        return stored.title
     except InputError:
         return f"{stored.path.name} (cannot be opened)"
 
@@ -67,7 +67,7 @@ def actions(stored: StudyFolder) -> None:
             st.text_input,
             "Title",
             title(stored),
-            getattr(stored, "rename", print),
+            stored.rename,
             key=f"title {name}",
             help=about,
             width=340,
@@ -78,11 +78,12 @@ def actions(stored: StudyFolder) -> None:
 
 
 def _delete(stored: StudyFolder) -> None:
-    said = "That study was already deleted."
-    if stored.path.exists():
-        said = plain(f"“{title(stored)}” is deleted.")
+    said = f"“{title(stored)}” is deleted."
+    try:
         state.delete(stored)
-    draft.tab_part(Farewells).setdefault(stored.path.name, said)
+    except InputError as error:
+        said = str(error)
+    draft.tab_part(Farewells).setdefault(stored.path.name, plain(said))
 
 
 def links(heading: str, screen: str = "results", most: int = MOST_LISTED) -> None:

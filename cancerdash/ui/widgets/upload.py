@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from cancerdash import internals
 from cancerdash.data.source import Source
 from cancerdash.ui import draft
 from cancerdash.ui.widgets.elements import plain
@@ -32,9 +32,8 @@ def handing_over(label: str, name: str, take: Callable[[list[Source]], object], 
         files = given if isinstance(given, list) else [given]
         turns[name] += 1
         refusals[name] = _too_large(files)
-        session: Any = get_script_run_ctx()
-        for file in files:  # Streamlit would hold every upload until the visitor leaves
-            session.uploaded_file_mgr.remove_file(session.session_id, file.file_id)
+        for file in files:
+            internals.forget_upload(file.file_id)
         if not refusals[name]:
             take([Source(file.name, file.getvalue()) for file in files])
         st.rerun()
