@@ -13,6 +13,7 @@ from cancerdash.metrics.newton import maximise
 from cancerdash.metrics.survival.proportionality import Drift
 
 LEAST_INFORMATION = 1e-9  # taken for none, so that a term which the data cannot fix gets a huge variance
+DETERMINED = 0.999  # the R squared from which a term says nothing that others do not
 UNBOUNDED = 20  # a larger standard error, of the log ratio for a standard deviation, says that it has no finite value
 
 
@@ -58,6 +59,17 @@ class Regression:
 
     def drift(self, blocks: Sequence[Array]) -> list[Drift]:
         return self.likelihood.drift(self.X, self.X @ self.coefficients[:, None], blocks)
+
+
+def independent_terms(X: Array) -> Array:
+    """A mask of the columns of `X` that the earlier ones among them do not all but determine."""
+    left = np.atleast_2d(np.cov(X, rowvar=False))
+    least, independent = (1 - DETERMINED) * left.diagonal(), np.zeros(len(left), bool)
+    for term in np.flatnonzero(np.ptp(X, axis=0)):
+        if left[term, term] > least[term]:
+            independent[term] = True
+            left = left - np.outer(left[term], left[term]) / left[term, term]
+    return independent
 
 
 def _inverse(information: Array) -> Array:

@@ -173,7 +173,7 @@ class TimeToEvent(Outcome):
         competing = f", {rivals:,} with {self.competing} first" if self.competing else ""
         longest = self.y["time"].max()
         if self.unit:
-            length = f"is read as {self.unit}, so follow-up lasts up to {longest / PER_YEAR[self.unit]:.3g} years"
+            length = f"is in {self.unit}, so follow-up lasts up to {longest / PER_YEAR[self.unit]:.3g} years"
         else:
             length = f"runs up to {longest:,g}, in a unit that is not known"
         return (

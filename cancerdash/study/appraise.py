@@ -13,9 +13,9 @@ from cancerdash.errors import InputError
 from cancerdash.metrics.score import Score
 from cancerdash.progress import DONE, PART, Event, Series, listening, send
 from cancerdash.study import engine
-from cancerdash.study.analyses.effects import Effects
 from cancerdash.study.appraisal import AddedValue, Appraisal, DominantColumn
 from cancerdash.study.dominance import GUESSING, SKILL_LEFT, suspected_column
+from cancerdash.study.effects import Effects
 from cancerdash.study.executor import Executor
 from cancerdash.study.intervals import HeldOut, paired_difference, widened_by
 from cancerdash.study.recipe import Recipe

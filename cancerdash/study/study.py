@@ -12,8 +12,8 @@ from cancerdash.data.cohort import Cohort
 from cancerdash.data.splits import Split
 from cancerdash.methods.catalogue.method import Value
 from cancerdash.progress import Event
-from cancerdash.study.analyses.effects import Effects
 from cancerdash.study.appraisal import Appraisal
+from cancerdash.study.effects import Effects
 from cancerdash.study.intervals import HeldOut, Resampling
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.stages import Stage, Stages
@@ -53,7 +53,7 @@ class Study:
     @cached_property
     def effects(self) -> Effects:
         """Odds or hazard ratios, from an unpenalised regression on all rows."""
-        return Effects(self.cohort, self.recipe.reference or (), self.recipe.force or ())
+        return Effects(self.cohort, self.recipe.reference or ())
 
     @property
     def stages(self) -> dict[str, Stage]:

@@ -12,7 +12,7 @@ from cancerdash.errors import InputError
 from cancerdash.metrics.survival.curves import Z
 from cancerdash.report.charts.effects import charts
 from cancerdash.report.text.effects import methods_sentence, tables
-from cancerdash.study.analyses.effects import Effects
+from cancerdash.study.effects import Effects
 from tests import cohorts, regressions
 
 # coxph(Surv(time, status == 1) ~ age + size + marker + treated + stage), and glm(sick ~ the same, binomial), with II
@@ -36,6 +36,10 @@ def per_unit(estimates):
 def with_column(cohort, name, values, levels=()):
     columns = Columns((*cohort.columns.names, name), {**cohort.columns.levels, **({name: levels} if levels else {})})
     return replace(cohort, values=np.c_[cohort.values, values], columns=columns)
+
+
+def forcing(cohort, *names):
+    return cancerdash.Recipe(force=names).arranged(cohort)
 
 
 def reasons(effects):
@@ -115,11 +119,21 @@ def test_a_number_that_gives_the_outcome_away_gets_no_interval(outcome):
     assert "separation" in list(effects.alone.values())[-1].why
 
 
-def test_columns_that_follow_from_each_other_get_no_interval():
+def test_a_column_that_follows_from_others_is_left_out_of_the_adjusted_model():
     cohort = regressions.cohort()
-    effects = Effects(with_column(cohort, "months", cohort.values[:, 0] * 12))
-    assert list(reasons(effects)) == [("age", None), ("months", None)]
-    assert per_unit(effects.adjusted)[0][1:6] == pytest.approx(COX[1:], rel=1e-4)
+    cohort = with_column(cohort, "months", cohort.values[:, 0] * 12 + np.arange(400) % 12)
+    effects = Effects(cohort)
+    assert list(reasons(effects)) == [("months", None)]
+    assert per_unit(effects.adjusted)[0][:6] == pytest.approx(COX, rel=1e-4)
+    assert "“months”, which other columns all but determine" in effects.notes[0]
+    assert list(reasons(Effects(forcing(cohort, "months")))) == [("age", None)]
+
+
+def test_categories_that_partly_coincide_get_no_interval_where_they_do():
+    cohort = regressions.cohort()
+    spread = np.where(cohort.values[:, 4] == 2, 2, np.arange(400) % 2)
+    effects = Effects(with_column(cohort, "spread", spread, ("none", "local", "distant")))
+    assert set(reasons(effects)) == {("stage", "III"), ("spread", "distant")}
 
 
 def test_gaps_cost_their_rows_and_a_nearly_empty_column_is_left_out():
@@ -136,11 +150,11 @@ def test_too_many_terms_get_no_adjusted_ratio_unless_some_were_forced():
     assert set(reasons(Effects(cohort)).values()) == {
         "there are too few events: 40 for 30 terms, and each term needs 3"
     }
-    assert len(reasons(Effects(cohort, forced=["x0", "x1"]))) == 28
+    assert len(reasons(Effects(forcing(cohort, "x0", "x1")))) == 28
 
 
 def test_among_genes_only_forced_columns_get_ratios():
-    effects = Effects(cohorts.table(rows=80, columns=500, messy=False), forced=["x7"])
+    effects = Effects(forcing(cohorts.table(rows=80, columns=500, messy=False), "x7"))
     assert [each["column"] for each in effects.describe()["effects"]] == ["x7"]
     assert "selected genes" in effects.notes[0]
 

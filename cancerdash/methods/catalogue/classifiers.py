@@ -55,8 +55,7 @@ MODELS = [
         ),
         source="Breiman 2001",
         stores=(TREE,),
-        # On thousands of rows of many categories, leaves of one row take three times as long and gain nothing.
-        default=lambda shape: "random-forest:leaf=5" if shape.wide and shape.rows > 2_500 else "random-forest",
+        default=lambda shape: "random-forest",
     ),
     Method(
         "model",

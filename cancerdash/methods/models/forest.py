@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csc_array
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils import check_random_state
@@ -17,14 +16,6 @@ from cancerdash.methods.models.diagram import diagram
 
 MOST_ROWS_A_TREE = 10_000  # beyond this, more rows give each tree other rows instead of a longer fit
 MOST_ROWS_SCORED = 5_000
-SPARSE = 0.05  # the share of values other than zero below which it pays to visit only those
-
-
-def _by_column(X: Array) -> Any:
-    """The values as trees read them fastest. Many categories make columns that are nearly all zero."""
-    if np.count_nonzero(X) < SPARSE * X.size:
-        return csc_array(X, dtype=np.float32)
-    return np.asfortranarray(X, np.float32)
 
 
 class Forest(Classifier):
@@ -49,7 +40,7 @@ class Forest(Classifier):
 
     def fit(self, X: Array, y: Array) -> Self:
         X, y = self._with_classes(X, y)
-        X = _by_column(X)
+        X = np.asfortranarray(X, np.float32)
         indicators = np.eye(len(self.classes_))[y]
         targets = np.ascontiguousarray(indicators[:, 1:] if len(self.classes_) == 2 else indicators)
         rng = check_random_state(self.random_state)
@@ -60,7 +51,7 @@ class Forest(Classifier):
         )
         self.trees_: list[Any] = []
         with config_context(skip_parameter_validation=True, assume_finite=True):
-            for drawn in self._samples(len(y)):
+            for drawn in self._samples(len(X)):
                 self.trees_.append(grower.fit(X, targets, drawn.astype(float), check_input=False).tree_)
         return self
 

@@ -3,11 +3,11 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from cancerdash.report.charts.style import ACCENT, GREY, Chart, figure, guide, named_axis
+from cancerdash.report.charts.style import ACCENT, GREY, Chart, figure, guide, named_axis, text
 from cancerdash.report.charts.survival import band, whiskers
 from cancerdash.report.text.effects import p_text, title
-from cancerdash.study.analyses.effects import Effects
-from cancerdash.study.analyses.effects.fit import Spline
+from cancerdash.study.effects import Effects
+from cancerdash.study.effects.fit import Spline
 
 MOST_RATIOS, MOST_SPLINES = 30, 4
 
@@ -42,11 +42,12 @@ def forest(effects: Effects) -> Chart | None:
                 hovertemplate="%{x:.3~g} (%{customdata[0]:.3~g} to %{customdata[1]:.3~g})",
             )
             traces.append(points)
-    names = named_axis([f"{each.column}: {each}" for each in shown], range=[len(shown) - 0.5, -0.5], zeroline=False)
+    labels = [f"{text(each.column, 32)}<br>{text(each, 32)}" for each in shown]
+    names = named_axis(shown, ticktext=labels, range=[len(shown) - 0.5, -0.5], zeroline=False)
     drawn = figure(
         [guide([1, 1], [-0.5, len(shown) - 0.5], "No effect"), *traces],
         effects.cohort.outcome.ratio_name.capitalize(),
-        height=150 + 30 * len(shown),
+        height=150 + 38 * len(shown),
         xaxis=_ratio_axis(min(ends), max(ends)),
         yaxis=names,
     )
@@ -68,7 +69,7 @@ def spline(effects: Effects, curve: Spline) -> Chart:
     note = (
         f"{verdict} (test of linearity: p {p if p.startswith('<') else f'= {p}'}). The curve is a natural cubic "
         f"spline, {'adjusted for the other columns' if curve.adjusted else 'of this column alone'}, against the median "
-        f"({curve.median:,.4g}), with its 95% band."
+        f"({curve.median:.5g}), with its 95% band."
     )
     return Chart(drawn, f"Effect of {curve.column}", note)
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from cancerdash.metrics.survival.proportionality import Drift
 from cancerdash.report.text.tables import TitledTable
-from cancerdash.study.analyses.effects import Effects
-from cancerdash.study.analyses.effects.contrasts import Contrast
-from cancerdash.study.analyses.effects.fit import Estimate
+from cancerdash.study.effects import Effects
+from cancerdash.study.effects.contrasts import Contrast
+from cancerdash.study.effects.fit import Estimate
 from cancerdash.words import count, quoted
 
 NONE = "–"

@@ -1,5 +1,6 @@
 """A study's odds or hazard ratios, with the choice of reference levels and of a spline."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -7,7 +8,7 @@ import streamlit as st
 
 from cancerdash.report.charts import effects as charts
 from cancerdash.report.text import effects as text
-from cancerdash.study.analyses.effects import Effects
+from cancerdash.study.effects import Effects
 from cancerdash.study.study import Study
 from cancerdash.ui import draft
 from cancerdash.ui.widgets import blocks, elements, fields
@@ -18,19 +19,21 @@ class References(dict[str, dict[str, str]]):
     """The reference levels that a visitor has chosen, by study and column."""
 
 
-def chosen_effects(study: Study, stored: StudyFolder) -> Effects:
-    """The study's effects, against the reference levels that are chosen on screen."""
-    chosen = draft.part(References).get(stored.path.name, {})
-    return _effects(study, str(stored.path), tuple(f"{name}={level}" for name, level in chosen.items()))
+def with_references(study: Study, stored: StudyFolder) -> Study:
+    """The study, with the reference levels that are chosen on screen in its recipe."""
+    if not (chosen := draft.part(References).get(stored.path.name)):
+        return study
+    references = tuple(f"{name}={level}" for name, level in (study.effects.references | chosen).items())
+    return _with(study, str(stored.path), references)
 
 
 @st.cache_resource(scope="session", max_entries=2, show_spinner=False)
-def _effects(_study: Study, path: str, references: tuple[str, ...]) -> Effects:
-    return Effects(_study.cohort, references)
+def _with(_study: Study, path: str, references: tuple[str, ...]) -> Study:
+    return replace(_study, recipe=_study.recipe.changed(reference=references))
 
 
 def show(study: Study, stored: StudyFolder) -> None:
-    effects = chosen_effects(study, stored)
+    effects = with_references(study, stored).effects
     if not effects.contrasts:
         st.info(elements.plain(" ".join(effects.notes) or "No column varies, so there are no ratios."))
         return

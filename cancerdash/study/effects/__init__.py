@@ -15,8 +15,8 @@ from cancerdash.arrays import Array
 from cancerdash.data.cohort import Cohort
 from cancerdash.metrics.splines import knots_of
 from cancerdash.metrics.survival.proportionality import Drift
-from cancerdash.study.analyses.effects.contrasts import Contrast, contrasts_of, references_in
-from cancerdash.study.analyses.effects.fit import Estimate, Fit, Spline
+from cancerdash.study.effects.contrasts import Contrast, contrasts_of, references_in
+from cancerdash.study.effects.fit import Estimate, Fit, Spline
 from cancerdash.words import count, quoted
 
 MOST_COLUMNS, MOST_LEVELS, MOST_TERMS = 100, 30, 200
@@ -25,12 +25,12 @@ AMPLE_EVENTS_A_TERM = 10
 
 
 class Effects:
-    """`references` are texts such as `grade=I`. `forced` names the columns that were chosen before the analysis."""
+    """`references` are texts such as `grade=I`."""
 
-    def __init__(self, cohort: Cohort, references: Iterable[str] = (), forced: Iterable[str] = ()) -> None:
+    def __init__(self, cohort: Cohort, references: Iterable[str] = ()) -> None:
         self.cohort, columns = cohort, cohort.columns
         self.references = references_in(references, columns)
-        self._forced = columns.forced | set(forced)
+        self._forced = columns.forced
         self._chosen = self._forced | columns.clinical
         self._are_many = len(columns) > MOST_COLUMNS
         self._has_one_ratio = len(cohort.outcome.labels) <= 2
@@ -44,7 +44,7 @@ class Effects:
     def adjusted(self) -> dict[Contrast, Estimate]:
         """Each ratio with the other columns of the `joint` fit held fixed."""
         fitted = self.joint.estimates if self.joint else {}
-        left_out = Estimate(why="the adjusted model leaves such a column out")
+        left_out = Estimate(why="it is not in the adjusted model")
         return {contrast: fitted.get(contrast, left_out) for own in self.contrasts.values() for contrast in own}
 
     @cached_property
@@ -65,7 +65,7 @@ class Effects:
             if 0 < sum(len(self.contrasts[name]) for name in names) <= MOST_TERMS:
                 fits.append(self._fit(names))
                 if fits[-1].has_enough_events:
-                    return fits[-1]
+                    return fits[-1].without_redundant()
         return fits[0] if fits else None
 
     @cached_property
@@ -104,7 +104,11 @@ class Effects:
             notes.append(f"No ratio is given for {quoted(crowded)}, with more than {MOST_LEVELS} categories.")
         if gappy := [name for name in self.contrasts if name not in self._complete_enough]:
             notes.append(f"The adjusted model leaves out {quoted(gappy)}, whose gaps would cost it half of the rows.")
-        if len(self._complete_enough) > len(joint.by_column if joint else ()):
+        if joint and joint.redundant:
+            notes.append(
+                f"The adjusted model leaves out {quoted(joint.redundant)}, which other columns all but determine."
+            )
+        if len(self._complete_enough) > (len(joint.by_column) + len(joint.redundant) if joint else 0):
             kept = f"holds only {quoted(joint.by_column, 12)}" if joint else "was not fitted"
             notes.append(
                 f"All the columns together are too many terms for one regression, so the adjusted model {kept}."

@@ -14,8 +14,8 @@ from cancerdash.metrics.splines import knots_of, spline_terms
 from cancerdash.metrics.survival.curves import Z
 from cancerdash.metrics.survival.proportionality import Drift
 from cancerdash.metrics.usefulness import NO_SCORE
-from cancerdash.metrics.wald import Regression
-from cancerdash.study.analyses.effects.contrasts import Contrast
+from cancerdash.metrics.wald import Regression, independent_terms
+from cancerdash.study.effects.contrasts import Contrast
 from cancerdash.words import count
 
 EVENTS_A_TERM = 3  # with fewer, the ratios run far too large and the intervals do not hold
@@ -49,8 +49,10 @@ class Spline(NamedTuple):
 class Fit:
     """It uses the rows that have a value in all of its columns, as R does."""
 
-    def __init__(self, cohort: Cohort, contrasts: Mapping[str, Sequence[Contrast]]) -> None:
-        self.cohort, self.by_column = cohort, contrasts
+    def __init__(
+        self, cohort: Cohort, contrasts: Mapping[str, Sequence[Contrast]], redundant: Sequence[str] = ()
+    ) -> None:
+        self.cohort, self.by_column, self.redundant = cohort, contrasts, redundant
         self.contrasts = [contrast for own in contrasts.values() for contrast in own]
         values = cohort.values[:, [cohort.columns.position[name] for name in contrasts]].astype(float)
         self.rows = np.flatnonzero(~np.isnan(values).any(axis=1))
@@ -73,6 +75,16 @@ class Fit:
             f"there are too few events: {self.events:,} for {count(len(self.contrasts), 'term')}, "
             f"and each term needs {EVENTS_A_TERM}"
         )
+
+    def without_redundant(self) -> "Fit":
+        """Less the columns that follow from earlier ones, as an age does from two years. Forced columns come first."""
+        names = sorted(self.by_column, key=lambda name: name not in self.cohort.columns.forced)
+        order = np.concatenate([self._terms_of(name) for name in names])
+        independent = order[independent_terms(self._X[:, order])]
+        kept = {self.contrasts[term].column for term in independent}
+        if not (redundant := [name for name in self.by_column if name not in kept]) or not kept:
+            return self
+        return Fit(self.cohort, {name: own for name, own in self.by_column.items() if name in kept}, redundant)
 
     @cached_property
     def estimates(self) -> dict[Contrast, Estimate]:

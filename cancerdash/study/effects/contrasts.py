@@ -29,7 +29,7 @@ class Contrast:
         return None if self.levels else float(f"{self.value - self.reference:.10g}")
 
     def __str__(self) -> str:
-        ends = (self.levels[int(each)] if self.levels else f"{each:,g}" for each in (self.value, self.reference))
+        ends = (self.levels[int(each)] if self.levels else f"{each:g}" for each in (self.value, self.reference))
         return " against ".join(ends)
 
     def term(self, values: Array) -> Array:

@@ -1,0 +1,5 @@
+"""Moved to `cancerdash.study.effects`."""
+
+from cancerdash.study.effects import Effects
+
+__all__ = ["Effects"]
