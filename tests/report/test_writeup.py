@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 import cancerdash
 from cancerdash.report import sections
-from cancerdash.report.text import comparisons, sentences
+from cancerdash.report.text import comparisons, sentences, tables
 from cancerdash.report.text.outcomes import wording_of
 from cancerdash.report.text.writeup import methods, tripod
 from cancerdash.report.text.writeup.cohort import table_one
@@ -170,3 +170,11 @@ def test_validation_by_site_is_written_up_as_that_and_a_tiny_site_has_no_score()
     assert [(row["hospital"], row["AUC"][:5]) for row in table.rows][::2] == [("North", f"{north:.3f}"), ("Tiny", "–")]
     assert forest.figure.data[1].x[0] == pytest.approx(north)
     assert list(forest.figure.layout.yaxis.ticktext[-2:]) == ["Pooled", "A new site"]
+
+
+def test_the_baseline_is_that_of_the_rows_that_were_scored():
+    frame = clinic().sort_values("Tumour size").assign(year=[2001] * 200 + [2002] * 100)
+    recipe = cancerdash.Recipe(models="logistic", validate_from="year=2002")
+    study = cancerdash.run(cancerdash.read(frame), recipe, workers=1)
+    commonest = frame.diagnosis[200:].value_counts(normalize=True).max()
+    assert tables.leaderboard(study)[-1]["Accuracy"] == f"{commonest:.1%}"

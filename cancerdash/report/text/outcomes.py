@@ -35,6 +35,10 @@ class Wording(ABC):
     def follow_up(self) -> str:
         return ""
 
+    def scoring(self, held_out: Array) -> str:
+        """What the scores of these rows rest on, beyond their names."""
+        return ""
+
 
 @dataclass
 class ClassWording(Wording):
@@ -82,6 +86,19 @@ class SurvivalWording(Wording):
         if not len(beyond_half := lost.times[lost.chance >= 0.5]):
             return ""
         return f"The median follow-up, by the reverse Kaplan-Meier method, was {beyond_half[0]:,.4g} {self._unit}."
+
+    def scoring(self, held_out: Array) -> str:
+        outcome, longest = self.outcome, self.outcome.y["time"][held_out].max()
+        spans = [outcome.span(position) for position in outcome.checkpoints if outcome.times[position] < longest]
+        said = ["Uno's C and the scores over time were weighted by the inverse chance of censoring (Graf et al. 1999)."]
+        if spans:
+            said.append(f"The Brier score and the AUC over time are means of those at {listing(spans, 20)}.")
+        if outcome.competing:
+            said.append(
+                f"Since {outcome.competing} competes, each model was fitted to both cause-specific hazards, and their "
+                "cumulative incidence was predicted and scored (Wolbers et al. 2009)."
+            )
+        return " ".join(said)
 
     @property
     def _unit(self) -> str:

@@ -20,7 +20,8 @@ def paragraphs(study: Study, test: PermutationTest | None = None) -> list[str]:
     return [
         sentences.joined(data(study), missing_values(study)),
         sentences.joined(predictors(study), models(study), final_model(study)),
-        sentences.joined(splits(study), sites(study), measures(study, test), calls, further_runs(study)),
+        sentences.joined(splits(study), sites(study)),
+        sentences.joined(measures(study, test), calls, further_runs(study)),
         sentences.joined(methods_sentence(study.effects), software),
     ]
 
@@ -170,13 +171,14 @@ def measures(study: Study, test: PermutationTest | None = None) -> str:
         f"The main measures were {listing(sentences.in_sentence(outcome.metrics[name]) for name in outcome.headline)}.",
         f"Their 95% intervals come from a Bayesian bootstrap over {sentences.resampled_units(study.cohort)} "
         "(Rubin 1981), widened to allow for the luck of the training data.",
+        wording_of(outcome).scoring(study.once_each(study.best).rows),
     ]
     if test:
         said.append(
             f"The whole procedure was rerun on {count(len(test.shuffled), 'permutation')} of the outcome "
             "(Ojala and Garriga 2010)."
         )
-    return " ".join(said)
+    return sentences.joined(*said)
 
 
 def _cited(step: Step) -> str:
