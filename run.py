@@ -1,10 +1,11 @@
 """Set cancerdash up in `.venv` and start it.
 
 python run.py          opens the dashboard; further words go to the `cancerdash` command
-python run.py test     runs the tests; further words go to pytest
+python run.py test     runs the quick tests; further words go to pytest, and `-m slow` runs the others
 """
 
 import os
+import platform
 import subprocess
 import sys
 import venv
@@ -15,8 +16,31 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
+def unsupported() -> str:
+    """Why PyTorch has no build for this system, or nothing."""
+    machine, (libc, version) = platform.machine().lower(), platform.libc_ver()
+    if sys.version_info < (3, 11):  # noqa: UP036
+        return "cancerdash needs Python 3.11 or later."
+    if sys.maxsize < 2**32:
+        return "cancerdash needs a 64-bit Python."
+    if sys.platform == "darwin" and machine != "arm64":
+        return "PyTorch no longer supports Intel Macs. On an Apple chip, use a Python that is built for it (arm64)."
+    if sys.platform == "win32" and machine != "amd64":
+        return "On Windows, cancerdash needs an x86-64 Python, since PyPI has no PyTorch for others."
+    if sys.platform == "linux" and machine not in ("x86_64", "aarch64"):
+        return f"PyTorch has no build for Linux on {machine}. It needs x86-64 or 64-bit Arm."
+    if sys.platform == "linux" and (libc != "glibc" or tuple(map(int, version.split(".")[:2])) < (2, 28)):
+        return "On Linux, cancerdash needs glibc 2.28 or later. Alpine and other musl systems lack it."
+    if sys.platform not in ("linux", "darwin", "win32"):
+        return f"PyTorch has no build for {sys.platform}. cancerdash runs on Linux, macOS and Windows."
+    return ""
+
+
 def set_up(testing: bool) -> None:
-    """Install, unless the same requirements are installed already."""
+    """Install, unless the same requirements are installed already.
+
+    A PyTorch that is in `.venv`, such as its CPU build, stays.
+    """
     lists = ["pyproject.toml", "requirements.txt", *(["requirements-dev.txt"] if testing else [])]
     wanted = "".join((ROOT / name).read_text("utf-8") for name in lists)
     installed = ENVIRONMENT / "installed.txt"
@@ -30,11 +54,11 @@ def set_up(testing: bool) -> None:
 
 
 def main(words: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("cancerdash needs Python 3.11 or later.")
+    if reason := unsupported():
+        sys.exit(reason)
     testing = words[:1] == ["test"]
     set_up(testing)
-    command = [str(PYTHON), "-m", *(["pytest", *words[1:]] if testing else ["cancerdash", *words])]
+    command = [str(PYTHON), "-m", *(["pytest", "-m", "not slow", *words[1:]] if testing else ["cancerdash", *words])]
     if testing:
         os.chdir(ROOT)
     if os.name != "nt":

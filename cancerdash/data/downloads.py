@@ -1,8 +1,12 @@
 """Samples too large to ship. They are fetched only on request, or found in a folder that already holds them."""
 
+import csv
+import hashlib
 import os
 import tempfile
 import urllib.request
+import zipfile
+import zlib
 from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
@@ -18,6 +22,7 @@ FOLDER = "CANCERDASH_SAMPLES"  # where they are kept, at any depth
 MIRROR = "CANCERDASH_MIRROR"  # an address that serves them by file name, in place of their public homes
 PATIENCE_SECONDS = 30
 CHUNK_BYTES = 1 << 20
+HASHES = "md5hashes.csv"
 FETCHED = Series("Megabytes fetched", "Part")
 
 
@@ -70,8 +75,9 @@ class Download:
                     file.seek(0)
                     if file.read(len(starts)) != starts:
                         raise ValueError("it is not the file that was asked for")
+                    _check_listed_hashes(file)
                 return draft.replace(folder() / name)
-        except (OSError, ValueError, HTTPException) as error:
+        except (OSError, ValueError, KeyError, HTTPException, zipfile.BadZipFile, zlib.error) as error:
             raise InputError(
                 f"“{name}” could not be fetched from {url}: {getattr(error, 'reason', error)}. "
                 f"Try again, or get it from {self.page} and put it in “{folder()}”."
@@ -87,6 +93,16 @@ class Download:
             raise ValueError("it was cut off")
 
 
+def _check_listed_hashes(file: IO[bytes]) -> None:
+    """The Cancer Imaging Archive puts a table of each file's MD5 hash in its zips."""
+    if not zipfile.is_zipfile(file) or HASHES not in (archive := zipfile.ZipFile(file)).namelist():
+        return
+    _, *rows = csv.reader(archive.read(HASHES).decode().splitlines())
+    for name, listed in filter(None, rows):
+        if hashlib.md5(archive.read(name), usedforsecurity=False).hexdigest() != listed.lower():
+            raise ValueError(f"“{name}” in it does not match its published checksum")
+
+
 def folder() -> Path:
     return Path(os.environ.get(FOLDER) or user_data_path("cancerdash", appauthor=False) / "samples").expanduser()
 
@@ -100,7 +116,7 @@ DOWNLOADS = {
         "lidc_0003.zip",
         b"PK",
         200,
-        "https://services.cancerimagingarchive.net/nbia-api/services/v1/getImage"
+        "https://nbia.cancerimagingarchive.net/nbia-api/services/v4/getImageWithMD5Hash"
         "?SeriesInstanceUID=1.3.6.1.4.1.14519.5.2.1.6279.6001.170706757615202213033480003264",
         "cancerimagingarchive.net/collection/lidc-idri",
     ),

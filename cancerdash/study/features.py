@@ -24,6 +24,7 @@ class Features:
     columns: Columns
     strata: Array
     groups: Array
+    encoding: str | None  # as in the recipe
     steps: tuple[Any, ...] = ()
 
     def then(self, fitted: Any) -> "Features":
@@ -45,7 +46,7 @@ class Features:
     def _completed(self) -> "Features":
         if self.steps and isinstance(self.steps[-1], Complete):
             return self
-        if target_encoded(self.columns):
+        if self.encoding == "target" and target_encoded(self.columns):
             return self._after(
                 *TargetEncoder.cross_fitted(self.values, self.columns, self.strata, self.groups)
             )._completed

@@ -74,7 +74,7 @@ class Fold:
                 features, steps, stages = self.prepared()
             else:
                 values, steps, stages = pipeline.values[self.split.train], [], []
-                features = Features(values, pipeline.columns, self.outcome.strata, self.groups)
+                features = Features(values, pipeline.columns, self.outcome.strata, self.groups, self.plan.encoding)
             keys = pipeline.keys(self.split, self.plan.seed)[1:]
             for step, key in list(zip(pipeline.steps, keys, strict=True))[len(stages) :]:
                 features, stage = self._fit_step(step, key, features.suited_to(step))

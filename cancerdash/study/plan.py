@@ -41,6 +41,7 @@ class Pipeline:
 class Plan:
     cohort: Cohort  # without its values, which are in the pipelines
     seed: int
+    encoding: str | None
     shared: Pipeline  # through the recipe's shared steps
     contenders: dict[str, Contender]
     pipelines: dict[str, Pipeline]  # of each contender
@@ -49,12 +50,19 @@ class Plan:
     def of(cls, cohort: Cohort, recipe: Recipe, store: Store, names: Iterable[str] | None = None) -> "Plan":
         """For the contenders with these names, by default all. The recipe's defaults must be filled in."""
         contenders = {name: recipe.contenders[name] for name in names or recipe.contenders}
-        builder = _Builder(cohort, store)
+        builder = _Builder(cohort, recipe, store)
         pipelines = {name: builder.pipeline_to(contender) for name, contender in contenders.items()}
         shared = builder.pipeline(recipe.shared_steps)
         if not shared.steps and shared not in pipelines.values():  # so that unused images need not travel to workers
             shared = replace(shared, origin=digest([shared.origin, "unused"]), values=np.empty((len(cohort), 0)))
-        return cls(replace(cohort, values=np.empty((len(cohort), 0))), recipe.seed, shared, contenders, pipelines)
+        return cls(
+            replace(cohort, values=np.empty((len(cohort), 0))),
+            recipe.seed,
+            recipe.encoding,
+            shared,
+            contenders,
+            pipelines,
+        )
 
     def keys(self, split: Split) -> tuple[list[str], dict[str, str]]:
         """The keys of one split's stages: the shared steps', and the models'."""
@@ -76,9 +84,9 @@ class Plan:
 class _Builder:
     """Makes pipelines, and runs no leading step twice."""
 
-    def __init__(self, cohort: Cohort, store: Store) -> None:
+    def __init__(self, cohort: Cohort, recipe: Recipe, store: Store) -> None:
         columns = cohort.columns
-        marks = [sorted(columns.forced), sorted(columns.clinical), columns.counts]
+        marks = [sorted(columns.forced), sorted(columns.clinical), columns.counts, recipe.encoding]
         self._start = Pipeline(digest([code_version(), cohort.fingerprint, marks]), cohort.values, columns)
         self._store = store
         self._made: dict[tuple[Pipeline, str, str], Pipeline] = {}

@@ -1,10 +1,11 @@
 """What to do with a cohort, as validated plain data."""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import tomli_w
@@ -13,12 +14,14 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.splits import Split
 from cancerdash.errors import InputError, unknown
+from cancerdash.findings import Finding
 from cancerdash.methods.catalogue import NOUNS, Step, methods_of
 from cancerdash.methods.catalogue.method import Kind, Value
+from cancerdash.methods.target_encoding import target_encoded
 from cancerdash.study.defaults import default_folds, default_steps, preparation, shape_after, shape_of
 from cancerdash.study.sweep import NO_STEP, Sweep
 from cancerdash.study.validation import BySite, FromDate, HoldOut, KFold, Validation
-from cancerdash.words import count, listing
+from cancerdash.words import count, listing, quoted
 
 FOLDS = 10
 SPLITTING = ("folds", "holdout", "validate_by", "validate_from")  # of these fields, one at most is given
@@ -62,6 +65,8 @@ class Recipe(BaseModel, frozen=True, extra="forbid"):
         select: Steps that choose among the features, in order. `()` asks for none.
         models: The models to compare.
         tune: Searches. Each adds a tuned copy of every model beside the plain one.
+        encoding: What a column of many categories becomes, in a table that would have over 300 indicator columns.
+            By default it is one number, by target encoding.
         folds: The number of folds of a cross-validation.
         holdout: The share of rows to hold out, between 0 and 1, in place of folds.
         validate_by: A column of sites, each of which is left out in turn, in place of folds.
@@ -78,6 +83,7 @@ class Recipe(BaseModel, frozen=True, extra="forbid"):
     select: Steps = None
     models: Steps = None
     tune: Steps = None
+    encoding: Literal["indicators", "target"] | None = None
     folds: int | None = Field(default=None, ge=2, le=1000)
     holdout: float | None = Field(default=None, gt=0, lt=1)
     validate_by: str | None = None
@@ -190,6 +196,8 @@ class Recipe(BaseModel, frozen=True, extra="forbid"):
         recipe = self._with_columns_of(cohort)
         cohort = recipe.arranged(cohort)
         recipe = recipe._with_steps_for(cohort)
+        if target_encoded(cohort.columns):
+            recipe = recipe.changed(encoding=self.encoding or "target")
         if not any(getattr(self, name) for name in SPLITTING):
             return recipe.changed(folds=default_folds(cohort))
         patients = len(np.unique(cohort.groups))
@@ -198,14 +206,17 @@ class Recipe(BaseModel, frozen=True, extra="forbid"):
         recipe.splits(cohort)  # so that a site or date that cannot work is refused before anything is stored
         return recipe
 
-    def arranged(self, cohort: Cohort) -> Cohort:
-        """The cohort as the models see it: the column that splits it is no feature, and the forced ones are marked."""
-        splitting = getattr(self.validation, "column", None)
-        if splitting in cohort.columns.position:
-            cohort = cohort.without([splitting])
+    def arranged(self, cohort: Cohort, not_features: Sequence[str] | None = None) -> Cohort:
+        """The cohort as the models see it: what makes the splits is no feature, and the forced columns are marked."""
+        if not_features is None:
+            not_features = self.validation.not_features(cohort)
+        if leaving := [name for name in dict.fromkeys(not_features) if name in cohort.columns.position]:
+            message = f"Left out {quoted(leaving)}, which would tell a model whether a row is held out."
+            finding = Finding(kind="split-column", message=message, columns=tuple(leaving))
+            cohort = replace(cohort.without(leaving), findings=(*cohort.findings, finding))
         for name in self.force or ():
             if name not in cohort.columns.position:
-                why = "it says which rows are held out" if name == splitting else "it is not among the features"
+                why = "it says which rows are held out" if name in leaving else "it is not among the features"
                 raise InputError(f"“{name}” cannot be forced into the models: {why}.", "force")
         if cohort.columns.forced == frozenset(self.force or ()):
             return cohort

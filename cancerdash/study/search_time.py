@@ -64,7 +64,7 @@ def search_seconds(cohort: Cohort, recipe: Recipe) -> float:
 
 
 def _one_fold(sample: Cohort, recipe: Recipe, more_rows: float) -> float:
-    features = Features(sample.values, sample.columns, sample.outcome.strata, sample.groups)
+    features = Features(sample.values, sample.columns, sample.outcome.strata, sample.groups, recipe.encoding)
     y, seconds = sample.outcome.y, 0.0
     for step in recipe.shared_steps:
         features = features.suited_to(step)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import ClassVar
 
 import numpy as np
@@ -29,6 +30,10 @@ class Validation(ABC):
 
     def describe(self, splits: Sequence[Split]) -> str:
         return str(self)
+
+    def not_features(self, cohort: Cohort) -> list[str]:
+        """The column that makes the splits, and those that say the same: no test value of theirs is in training."""
+        return []
 
     def sites(self, cohort: Cohort) -> dict[str, Array]:
         """The rows of each site that is left out in turn, where there are sites."""
@@ -85,6 +90,12 @@ class BySite(Validation):
 
     column: str
 
+    def not_features(self, cohort: Cohort) -> list[str]:
+        sites = list(self.sites(cohort).values())
+        ends = np.array([_ends(cohort.values[rows]) for rows in sites])
+        one_a_site = (ends[:, 0] == ends[:, 1]).all(axis=0) & np.diff(np.sort(ends[:, 0], axis=0), axis=0).all(axis=0)
+        return [self.column, *compress(cohort.columns.names, one_a_site)]
+
     def sites(self, cohort: Cohort) -> dict[str, Array]:
         codes, labels = cohort.column(self.column).categories(self.column)
         named = [*enumerate(labels), (-1, NO_SITE)]
@@ -121,6 +132,13 @@ class FromDate(Validation):
 
     column: str
     start: str
+
+    def not_features(self, cohort: Cohort) -> list[str]:
+        (split,) = self.splits(cohort)
+        early, late = _ends(cohort.values[split.train]), _ends(cohort.values[split.test])
+        # They may share the one value that holds the start, as its year does, unless that is all that either has.
+        touching = ((early[1] == late[0]) | (late[1] == early[0])) & (early[0] < early[1]) & (late[0] < late[1])
+        return [self.column, *compress(cohort.columns.names, (early[1] < late[0]) | (late[1] < early[0]) | touching)]
 
     def splits(self, cohort: Cohort) -> list[Split]:
         table, start = cohort.column(self.column), ordinal(self.start, cohort.roles.date_order)
@@ -164,6 +182,12 @@ class GivenSplits(Validation):
 def _without_leak(cohort: Cohort, may_train: Array, test: Array) -> Split:
     """A patient who has rows on both sides is only tested."""
     return Split(np.flatnonzero(may_train & ~np.isin(cohort.groups, cohort.groups[test])), test)
+
+
+def _ends(values: Array) -> Array:
+    """(2, columns): each column's lowest and highest value. Images have no columns."""
+    table = values if values.ndim == 2 else np.empty((len(values), 0))
+    return np.array([np.fmin.reduce(table), np.fmax.reduce(table)])
 
 
 def _repeated(once: str, repeats: int) -> str:

@@ -73,7 +73,9 @@ class StudyFolder:
     def _run(self, cohort: Cohort | None, executor: Executor | None, earlier: Sequence[Path] = ()) -> Study:
         record = self._read(BEGUN if (self.path / BEGUN).exists() else FINISHED)
         store = ArtifactStore(self.artifacts.path, [folder / ARTIFACTS for folder in earlier])
-        study = run_study(cohort or self.artifacts.cohort(record.cohort), Recipe(**record.recipe), store, executor)
+        cohort = cohort or self.artifacts.cohort(record.cohort)
+        study = run_study(cohort, Recipe(**record.recipe), store, executor)
+        record.not_features = [name for name in cohort.columns.names if name not in study.cohort.columns.position]
         folds = [*study.folds, study.final]
         for stage in (stage for fold in folds for stage in fold.all()):
             if not (self.artifacts.path / f"{stage.key}.npz").exists():
@@ -170,13 +172,12 @@ class StudyFolder:
             Stages(list(map(store.stage, keys.steps)), {name: store.stage(key) for name, key in keys.models.items()})
             for keys in record.folds
         )
-        if record.format == 1:
-            final = format1.without_penalised_intervals(final)
         recipe, splits = Recipe(**record.recipe), store.splits(record.splits)
-        cohort = recipe.arranged(store.cohort(record.cohort))
-        return Study(
+        cohort = recipe.arranged(store.cohort(record.cohort), record.not_features)
+        study = Study(
             cohort, recipe, recipe.validation, splits, folds, final, record.summary, record.caveats, record.appraisal
         )
+        return format1.migrated(study) if record.format == 1 else study
 
     def model(self) -> Model:
         """The best model."""

@@ -7,6 +7,7 @@ read here as plain data, so none of those modules need exist, and any version of
 import io
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -14,7 +15,9 @@ from typing import Any
 import numpy as np
 
 from cancerdash.methods.portable import STAND_INS
+from cancerdash.methods.target_encoding import target_encoded
 from cancerdash.study.stages import Stage, Stages
+from cancerdash.study.study import Study
 from cancerdash.workspace.codec import restored
 
 FITTED = "fitted.skops"
@@ -59,14 +62,16 @@ def analysis_path(study: Path, stored_name: str) -> Path:
     return study / "parts" / f"{stored_name}.json"
 
 
-def without_penalised_intervals(final: Stages) -> Stages:
-    """Its Cox models' hazard ratios were shrunk, and so were their intervals. `Study.effects` has the right ones."""
+def migrated(study: Study) -> Study:
+    """Its categories were always indicators. Its Cox models' ratios and intervals were shrunk, unlike `effects`."""
 
     def mended(stage: Stage) -> Stage:
         kept = [each for each in stage.diagnostics if each.title not in PENALISED]
         return stage.model_copy(update={"diagnostics": kept})
 
-    return Stages(final.steps, {name: mended(stage) for name, stage in final.models.items()})
+    final = Stages(study.final.steps, {name: mended(stage) for name, stage in study.final.models.items()})
+    recipe = study.recipe.changed(encoding="indicators") if target_encoded(study.cohort.columns) else study.recipe
+    return replace(study, recipe=recipe, final=final)
 
 
 def _value(node: dict[str, Any], archive: zipfile.ZipFile) -> Any:

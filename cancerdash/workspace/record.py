@@ -43,6 +43,7 @@ class Record(Version):
     options: dict[str, Any] = {}  # how the data was read
     cohort: Key
     outcomes: str = ""  # a hash of the rows' outcomes, which stays the same when the columns change
+    not_features: list[str] = []  # the cohort's columns that the validation set aside
     splits: Key | None = None
     folds: list[FoldKeys] = []  # the last is the fit on all rows
     summary: Summary | None = None

@@ -1,6 +1,9 @@
 """Against a server of the test's own. No public host is ever asked."""
 
+import hashlib
+import io
 import threading
+import zipfile
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -111,3 +114,17 @@ def test_all_are_fetched_at_once_and_then_open_by_name(command, mirror, tmp_path
     assert set(paths(command("samples", "--fetch"))) == set(DOWNLOADS)
     assert command("scan", "chest-ct")["nodules"][0]["suspicion"] > 0.3
     assert [command("inspect", name)["rows"] for name in list(bodies)[1:]] == [12, 12, 12]
+
+
+@pytest.mark.parametrize("content", [b"pixels", b"pixles"])
+def test_a_zip_is_kept_only_if_it_matches_its_published_checksums(mirror, content):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("1.dcm", content)
+        archive.writestr("md5hashes.csv", f"Filename,MD5Hash\n1.dcm,{hashlib.md5(b'pixels').hexdigest()}\n")
+    mirror.files["/lidc_0003.zip"] = (file.getvalue(), 0)
+    if content == b"pixels":
+        assert DOWNLOADS["chest-ct"].fetch().read_bytes() == file.getvalue()
+    else:
+        with pytest.raises(InputError, match="published checksum"):
+            DOWNLOADS["chest-ct"].fetch()
+        assert not DOWNLOADS["chest-ct"].on_disk()

@@ -9,7 +9,7 @@ from cancerdash.papers.datasets import cohorts_for
 from cancerdash.papers.paper import Experiment, papers
 from cancerdash.papers.reproduce import reproduce
 from cancerdash.papers.result import Reproduction
-from cancerdash.report import papers as report
+from cancerdash.report.text import papers as report
 
 
 @pytest.fixture(autouse=True)

@@ -41,6 +41,9 @@ def test_a_stored_study_and_its_models_give_what_they_gave(name, tmp_path):
     for file, given in {**expected["answers"], "study": expected["answers"]["model-0.zip"]}.items():
         model = cancerdash.load_model(tmp_path / file)
         np.testing.assert_allclose(answers(model, study), given, atol=1e-5, err_msg=model.name)
+        if "cnn" not in model.name:  # a network trains a little differently on each processor
+            refitted = cancerdash.Model.of(study, model.name)
+            np.testing.assert_allclose(answers(refitted, study), given, atol=1e-3, err_msg=model.name)
     rows = study.cohort.values[:1]
     described = model.predict(model.intake.as_rows(rows))[0].describe(explained=True)
     assert list(described["probabilities"].values()) == pytest.approx(given[0], abs=1e-5)

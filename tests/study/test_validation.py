@@ -57,13 +57,14 @@ def test_a_patient_seen_at_two_sites_is_never_trained_on_when_tested():
 
 def test_later_rows_test_what_earlier_ones_trained(tmp_path):
     frame = registry()
+    frame["era"] = np.where(frame["year"] < 2007, "early", "late")
     cohort = cancerdash.read(frame, target="ill")
     study = cancerdash.run(cohort, Recipe(models="logistic", validate_from="year=2007"), out=tmp_path, workers=1)
     (split,) = study.splits
     assert split.test.tolist() == np.flatnonzero(frame["year"] >= 2007).tolist()
     assert split.train.tolist() == np.flatnonzero(frame["year"] < 2007).tolist()
-    assert "year" not in cancerdash.load_model(tmp_path).columns.names
-    assert cancerdash.load_study(tmp_path).design == study.design
+    assert cancerdash.load_model(tmp_path).columns.names == ("age", "size", "marker", "noise", "hospital")
+    assert cancerdash.load_study(tmp_path).describe() == study.describe()
 
 
 @pytest.mark.parametrize(

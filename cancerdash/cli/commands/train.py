@@ -22,6 +22,9 @@ def arguments(parser: ArgumentParser) -> None:
     for kind, noun in NOUNS.items():
         field = "models" if kind == "model" else kind
         recipe.add_argument(f"--{kind}", dest=field, action="append", metavar="M", help=f"a {noun}; may be repeated")
+    recipe.add_argument(
+        "--encoding", choices=["indicators", "target"], help="of very many categories (default: target)"
+    )
     recipe.add_argument("--folds", type=int, metavar="N", help="default: 10, or fewer for a small class or large data")
     recipe.add_argument("--holdout", type=float, metavar="SHARE", help="hold out this share, in place of folds")
     recipe.add_argument("--validate-by", metavar="COL", help="leave out each site in turn, in place of folds")
@@ -46,12 +49,14 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from cancerdash.cli.study import print_study
     from cancerdash.report.text import sentences
+    from cancerdash.report.text.explore import about_tries
     from cancerdash.study import search_time
     from cancerdash.study.analyses.permutation import check_count, permutation_test
     from cancerdash.study.dask_cluster import executor_for
     from cancerdash.workspace import analyses
     from cancerdash.workspace.folder import StudyFolder
     from cancerdash.workspace.studies import Workspace, train
+    from cancerdash.workspace.tries import studies_of, tries_of
 
     recipe, executor = _recipe(args), executor_for(args.workers, args.scheduler)
     if args.permutations:
@@ -69,11 +74,17 @@ def run(args: Namespace) -> None:
         test = permutation_test(study, args.permutations, executor) if args.permutations else None
     if test:
         analyses.save(folder, test, permutation_test)
+    siblings = [] if args.out else studies_of(Workspace.at(args.workspace), cohort)
+    tries = tries_of(siblings, cohort) if len(siblings) > 1 else None
     if args.json:
         tested = {"permutations": test.describe()} if test else {}
+        tested |= {"tries": tries.describe()} if tries else {}
         output.print_json(study.describe() | tested | {"headline": sentences.answer(study), "study": str(folder.path)})
     else:
         print_study(study, test)
+        if tries:
+            print()
+            output.print_paragraph(about_tries(tries, cohort.outcome))
         output.print_line(f"\nStored in {folder.path}")
 
 

@@ -64,6 +64,9 @@ class Tries:
     def best(self) -> Try:
         return max(self.tries, key=lambda each: np.nan_to_num(each.score))
 
+    def describe(self) -> dict[str, object]:
+        return {"studies": self.studies, "models": len(self.tries), "corrected": self.corrected.model_dump()}
+
 
 def _identity(one: Try) -> str:
     return digest(part for rows, predictions in one.held_out for part in (rows, predictions.tobytes()))

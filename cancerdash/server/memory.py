@@ -1,0 +1,15 @@
+"""Giving memory back to the system. Allocators keep what a scan or a table has freed, unless they are asked."""
+
+import ctypes
+import gc
+import sys
+from contextlib import suppress
+
+
+def release() -> None:
+    gc.collect()
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # only glibc has it
+            ctypes.CDLL(None).malloc_trim(0)
