@@ -55,6 +55,11 @@ class Study:
         """Odds or hazard ratios, from an unpenalised regression on all rows."""
         return Effects(self.cohort, self.recipe.reference or ())
 
+    @cached_property
+    def baseline(self) -> dict[str, float]:
+        """The scores of a model that ignores the features, on the rows that were held out."""
+        return self.cohort.outcome.take(self.once_each(self.best).rows).baseline()
+
     @property
     def stages(self) -> dict[str, Stage]:
         """Its finished stages, as a store for further runs."""
@@ -182,7 +187,7 @@ class Study:
             "best": self.best,
             "models": scores,
             "overall": {metric: score.model_dump() for metric, score in self.summary.overall.items()},
-            "baseline": self.cohort.outcome.baseline(),
+            "baseline": self.baseline,
             "by_class": {
                 name: {
                     label: {metric: own[key].model_dump() for metric, key in keys.items()}

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from cancerdash.methods.catalogue.method import Method
-from cancerdash.methods.portable import LEAF, TreeArrays, keeps_rows  # noqa: F401
+from cancerdash.methods.portable import LEAF, TreeArrays
 from cancerdash.workspace.codec import UnknownTypeError
 
 DATA = {f"builtins.{name}" for name in ("dict", "list", "tuple", "set", "slice", "str", "int", "float", "bool")}
