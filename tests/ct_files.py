@@ -12,6 +12,7 @@ from pydicom.uid import CTImageStorage, ExplicitVRLittleEndian
 from cancerdash.data.source import Source
 from cancerdash.scan.formats.read import best_chest, series_in
 from cancerdash.scan.phantom import phantom
+from cancerdash.scan.volume import Geometry
 
 chest = cache(phantom)
 NODULE = 15, 255, 126  # the slice, row and column of the phantom's large nodule, which is in its right lung
@@ -31,6 +32,7 @@ def dicom(hu, z=0.0, **tags):
         "SOPInstanceUID": "1.2.3.4",
         "Modality": "CT",
         "PatientName": "Secret^Name",
+        "StudyInstanceUID": "1.2",
         "SeriesInstanceUID": "1.2.3",
         "SeriesNumber": 1,
         "ImagePositionPatient": [0, 0, z],
@@ -53,6 +55,21 @@ def nifti(values, affine):
     return nibabel.Nifti1Image(np.ascontiguousarray(values), affine).to_bytes()
 
 
+def slices(hu, first=0, step=2.5, number=1, **tags):
+    """A series, from the head down."""
+    return [
+        dicom(pixels, first - step * n, **{"InstanceNumber": number + n, "SOPInstanceUID": f"1.5.{number + n}"} | tags)
+        for n, pixels in enumerate(hu)
+    ]
+
+
+def saved(folder, files):
+    folder.mkdir()
+    for number, file in enumerate(files):
+        (folder / f"Secret{number}.dcm").write_bytes(file)
+    return folder
+
+
 def picture(hu, window=(-1350, 150), format="PNG"):
     written = io.BytesIO()
     Image.fromarray(np.interp(hu, window, (0, 255)).round().astype(np.uint8)).save(written, format)
@@ -63,5 +80,5 @@ def sources(*files):
     return [Source(f"file {number}", file) for number, file in enumerate(files)]
 
 
-def opened(*files, **options):
-    return best_chest(series_in(sources(*files), **options))[1]
+def opened(*files, **geometry):
+    return best_chest(series_in(sources(*files)), Geometry(**geometry))[1]

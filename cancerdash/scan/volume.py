@@ -3,17 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cancerdash.arrays import Array
 from cancerdash.errors import InputError
+from cancerdash.findings import Question
 from cancerdash.scan.lungs import AIR, Lungs, lungs_in
 
 DENSEST = 3071
 MOST_SLICES, MOST_VOXELS, MOST_SIDE = 3000, 1_000_000_000, 4096
-PIXEL_MM = (0.05, 3.0)
+PIXEL_MM, SLICE_MM = (0.05, 3.0), (0.1, 10.0)
 NOT_AXIAL = "is not axial but {plane}. The model knows only axial slices: open the axial series."
 SIDES_UNKNOWN = "The file does not say how the patient lay, so left and right are not marked."
 SUPINE = np.eye(4)[[2, 1, 0, 3]]  # the pose of level slices whose first pixel is at x = y = 0
@@ -59,6 +62,17 @@ class StoredPlace(NamedTuple):
     z_mm: float
 
 
+class Geometry(NamedTuple):
+    """What the user says of a file that does not give its own scale or sides."""
+
+    pixel_mm: float | None = None
+    slice_mm: float | None = None  # from one slice to the next
+    axes: str | None = None  # where the stored columns, rows and slices run to, such as "LPS"
+
+
+AS_STATED = Geometry()
+
+
 @dataclass(eq=False)
 class Volume:
     """Axial slices in Hounsfield units, and where they lie in the patient.
@@ -77,7 +91,10 @@ class Volume:
     pose: Array = field(default_factory=SUPINE.copy)  # (4, 4): from (z_mm, mm down, mm across, 1) to (x, y, z, 1)
     patient: str = field(default="", repr=False)  # a digest of their identifiers, where the files have any
     taken: date | None = field(default=None, repr=False)
-    headers: tuple[Any, ...] = field(default=(), repr=False)  # each slice's DICOM dataset, for a SEG to refer to
+    frames: tuple[Any, ...] = field(default=(), repr=False)  # each slice's DICOM frame, for a SEG to refer to
+    stored_z_mm: Array | None = None  # what the file gives for `z_mm`, where that is not to be believed
+    questions: tuple[Question, ...] = ()  # about the "scale" or the "sides"
+    given: Geometry = AS_STATED
     _lungs: dict[int, Lungs] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -85,8 +102,25 @@ class Volume:
         return not self.is_picture and SIDES_UNKNOWN not in self.cautions
 
     @property
+    def scale_known(self) -> bool:
+        return all(question.about != "scale" for question in self.questions)
+
+    @property
+    def positions(self) -> Array:
+        """The z by which users name each slice."""
+        return self.z_mm if self.stored_z_mm is None else self.stored_z_mm
+
+    @property
     def step_mm(self) -> float:
         return float(np.median(-np.diff(self.z_mm))) if len(self.hu) > 1 else self.thickness_mm or 1.0
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the pixels, by which a case file knows its scan."""
+        digest = sha256(repr(self.hu.shape).encode())
+        for pixels in self.hu:
+            digest.update(pixels.astype("<i2").tobytes())
+        return digest.hexdigest()[:32]
 
     @property
     def affine(self) -> Array:
@@ -104,6 +138,34 @@ class Volume:
         places = (points - self.affine[:3, 3]) @ np.linalg.inv(self.affine[:3, :3]).T
         places[..., 0] = _extended(-places[..., 0], -self.z_mm, np.arange(len(self.hu)), 1 / self.step_mm)
         return places
+
+    def covers(self, places: Array) -> Array:
+        """Whether places (…, 3) lie within the scan, and not in a gap between its slices."""
+        inside = ((places >= -0.5) & (places <= np.subtract(self.hu.shape, 0.5))).all(axis=-1)
+        numbers = np.arange(len(self.hu))
+        z_mm, nearest_mm = (np.interp(at, numbers, self.z_mm) for at in (places[..., 0], places[..., 0].round()))
+        return inside & (np.abs(z_mm - nearest_mm) <= self.step_mm)
+
+    def reformatted(self, axis: int, number: int, slab_mm: float = 0) -> Array:
+        """An axial (0), coronal (1) or sagittal (2) image, or the densest of a slab round it.
+
+        The rows of the last two are `step_mm` apart, and a gap between slices is left as air.
+        """
+        image = np.moveaxis(self.hu, axis, 0)[self.slab(axis, number, slab_mm)].max(axis=0)
+        if axis == 0:
+            return image
+        z_mm = self.z_mm[0] - self.step_mm * np.arange(round(np.ptp(self.z_mm) / self.step_mm) + 1)
+        nearest = np.interp(-z_mm, -self.z_mm, np.arange(len(self.hu))).round().astype(int)
+        return np.where(np.abs(self.z_mm[nearest] - z_mm)[:, None] < self.step_mm, image[nearest], AIR)
+
+    def slab(self, axis: int, number: int, mm: float) -> slice:
+        reach = round(mm / 2 / [self.step_mm, *self.pixel_mm][axis])
+        return slice(max(0, number - reach), number + reach + 1)
+
+    def nearest(self, place: Array) -> Place:
+        """A place (3,) in fractions, moved to the nearest slice and into the scan."""
+        number, row, col = np.clip(place, 0, np.subtract(self.hu.shape, 1)).tolist()
+        return Place(round(number), row, col)
 
     def slices_in(self, mm: float) -> int:
         """At least one."""
@@ -129,7 +191,7 @@ class Volume:
         row, col = map(round, self._flipped(place.row, place.col))
         if self.turn.swap:
             row, col = col, row
-        return StoredPlace(col=col, row=row, z_mm=float(self.z_mm[place.slice]))
+        return StoredPlace(col=col, row=row, z_mm=float(self.positions[place.slice]))
 
     def _flipped(self, row: float, col: float) -> tuple[float, float]:
         _, rows, cols = self.hu.shape
@@ -138,11 +200,11 @@ class Volume:
     def _slice_at(self, z_mm: float | None) -> int:
         if self.is_picture or (z_mm is None and len(self.hu) == 1):
             return 0
-        span = f"from {self.z_mm[-1]:g} to {self.z_mm[0]:g} mm"
+        span = f"from {self.positions.min():g} to {self.positions.max():g} mm"
         if z_mm is None:
             raise InputError(f"The scan has {len(self.hu)} slices, so a spot needs its z as well, {span}.")
-        nearest = int(np.abs(self.z_mm - z_mm).argmin())
-        if not abs(self.z_mm[nearest] - z_mm) <= max(self.step_mm, self.thickness_mm or 0):
+        nearest = int(np.abs(self.positions - z_mm).argmin())
+        if not abs(self.positions[nearest] - z_mm) <= max(self.step_mm, self.thickness_mm or 0):
             raise InputError(f"There is no slice at z = {z_mm:g} mm. The scan runs {span}.")
         return nearest
 
@@ -152,7 +214,28 @@ class Series(NamedTuple):
 
     label: str
     merit: tuple[float, ...]  # for reading lungs; the highest is tried first
-    load: Callable[[], Volume]
+    load: Callable[[Geometry], Volume]
+    patient: str = ""  # as in a Volume
+
+
+def pose_of(turn: Turn, stored_shape: Array, across: Array, down: Array, firsts: Array, z_mm: Array) -> Array:
+    """A Volume's pose, from how its slices were stored.
+
+    `across` and `down` (3,) lead from a stored pixel to the next column and row, `firsts` (slices, 3) are the first
+    stored pixels, all in patient coordinates, and `stored_shape` is (rows, cols).
+    """
+    steps, (rows, cols) = [down, across], stored_shape
+    if turn.swap:
+        steps, (rows, cols) = [across, down], (cols, rows)
+    # A tilted gantry shears the stack, so the way from slice to slice is not at right angles to them.
+    up = (firsts[0] - firsts[-1]) / (z_mm[0] - z_mm[-1]) if len(z_mm) > 1 else np.array([0, 0, 1.0])
+    origin = firsts[0] - z_mm[0] * up
+    for axis, (flipped, length) in enumerate([(turn.flip_rows, rows), (turn.flip_cols, cols)]):
+        if flipped:
+            origin = origin + (length - 1) * steps[axis]
+            steps[axis] = -steps[axis]
+    columns = [up, *(step / np.linalg.norm(step) for step in steps), origin]
+    return np.vstack([np.column_stack(columns), [0, 0, 0, 1]])
 
 
 def _extended(at: Array, known: Array, values: Array, slope: float) -> Array:

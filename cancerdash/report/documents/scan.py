@@ -1,59 +1,100 @@
-"""One spot's assessment as a page to print. It is made from pixels and figures alone, so it can hold no identifier."""
+"""A case as a page to print. It is made from pixels and figures alone, so it can hold no identifier."""
 
 import io
 from base64 import b64encode
-from dataclasses import asdict
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from jinja2 import Template
 from PIL import Image
+from scipy import ndimage
 
 from cancerdash import __version__
 from cancerdash.arrays import Array
 from cancerdash.scan import spot as wording
+from cancerdash.scan.case import summary
+from cancerdash.scan.case.case import Case
+from cancerdash.scan.case.file import CaseFile
+from cancerdash.scan.case.nodule import Nodule
+from cancerdash.scan.case.seg import seg_bytes
+from cancerdash.scan.case.terms import worded
+from cancerdash.scan.formats.anatomy import AERATED, Chest
 from cancerdash.scan.formats.picture import LUNG_WINDOW
-from cancerdash.scan.risk import LABELS, Terms, brock, mayo
 from cancerdash.scan.spot import Spot
-from cancerdash.scan.volume import Volume
+from cancerdash.scan.volume import AIR, Volume
 
-CLOSE_UP_MM = 60
-
-
-def facts(spot: Spot) -> dict[str, str]:
-    source = " by hand" if spot.by_hand else ""
-    sizes = {"Mean diameter": f"{spot.diameter_mm:.1f} mm{source}"}
-    if spot.suspicion is None:
-        return sizes
-    seen = {True: "seen", False: "not seen", None: "not judged from a picture"}
-    return sizes | {"Type": str(spot.type), "Spiculation": seen[spot.spiculated], "Calcification": seen[spot.calcified]}
+CLOSE_UP_MM = 50
+MOST_PICTURED = 4  # which fill a page; further nodules get a line each
 
 
-def printable(volume: Volume, spot: Spot, terms: Terms, confirmed: bool) -> str:
-    centre = spot.outline.centre if spot.outline else volume.in_mm(spot.place)
-    side = max(CLOSE_UP_MM, 1.6 * spot.long_mm)
-    answers = {True: "yes", False: "no"}
+class Picture(NamedTuple):
+    """Part of a slice. Lengths are in mm, across and then down."""
+
+    caption: str
+    png: str  # in base 64
+    corner: Array
+    size: Array
+    spot: Spot
+    centre: Array
+    has_sides: bool = False
+
+
+def exported(case: Case, suffix: str) -> bytes:
+    """The page (.html), the case file (.json) or the outlines (.dcm)."""
+    if suffix == ".dcm":
+        return seg_bytes(case)
+    return (printable(case) if suffix == ".html" else CaseFile.of(case).model_dump_json(indent=1)).encode()
+
+
+def printable(case: Case) -> str:
+    listed = [(number, nodule) for number, nodule in enumerate(case.nodules, 1) if nodule.is_measured]
+    listed.sort(key=lambda entry: entry[1].state != "accepted")
     return Template(Path(__file__).with_suffix(".html").read_text("utf-8"), autoescape=True).render(
-        spot=spot,
-        volume=volume,
-        confirmed=confirmed,
+        case=case,
+        follow_up=case.follow_up,
+        rows=[_row(case, number, nodule, rank < MOST_PICTURED) for rank, (number, nodule) in enumerate(listed)],
+        patient=worded(case.patient),
+        summary=summary,
         wording=wording,
         version=__version__,
-        picture=_png(volume.hu[spot.place.slice]),
-        size_mm=volume.hu.shape[1:] * volume.pixel_mm,
-        close_up=(centre[1] - side / 2, centre[0] - side / 2, side, side),
-        centre=centre,
-        facts={"Long × short": f"{spot.long_mm:.1f} × {spot.short_mm:.1f} mm", **facts(spot)},
-        risks=[] if spot.is_mass else [brock(terms, spot.long_mm, spot.diameter_mm), mayo(terms, spot.diameter_mm)],
-        terms=[
-            f"{LABELS[name].lower()}: {answers[value] if isinstance(value, bool) else value}"
-            for name, value in asdict(terms).items()
-            if value is not None
-        ],
     )
 
 
-def _png(hu: Array) -> str:
-    file = io.BytesIO()
-    Image.fromarray(np.interp(hu, LUNG_WINDOW, (0, 255)).astype(np.uint8)).save(file, "PNG")
-    return b64encode(file.getvalue()).decode()
+def _row(case: Case, number: int, nodule: Nodule, is_pictured: bool) -> dict[str, Any]:
+    spot, change, pictures = nodule.spot, case.change(nodule), []
+    if is_pictured:
+        side = max(CLOSE_UP_MM, 1.6 * spot.long_mm)
+        pictures = [
+            _picture("Lung window", case.volume, spot),
+            _picture(f"{side:.0f} mm wide", case.volume, spot, side),
+        ]
+        if case.comparison and change and change.before:
+            pictures.append(_picture("Earlier scan", case.comparison.earlier, change.before, side))
+    return {
+        "number": number,
+        "nodule": nodule,
+        "change": change,
+        "pictures": pictures,
+        "risks": [risk for risk in case.risks(nodule) if not risk.note.startswith("Still needs") and not spot.is_mass],
+        "answers": worded({name: said for name, said in nodule.answers.items() if name not in ("type", "spiculated")}),
+    }
+
+
+def _picture(caption: str, volume: Volume, spot: Spot, side_mm: float | None = None) -> Picture:
+    """The chest, or a square of it round the spot. Whatever lies outside the body, such as a name, is left out."""
+    hu = volume.hu[spot.place.slice]
+    body = np.ones(hu.shape, bool) if volume.lungs(spot.place.slice).is_close_up else Chest.of(hu > AERATED).holding(hu)
+    centre = spot.outline.centre if spot.outline else volume.in_mm(spot.place)
+    if side_mm is None:
+        box = ndimage.find_objects(body.astype(int))[0] if body.any() else np.s_[0:1, 0:1]
+    else:
+        low, high = (np.rint((centre + way * side_mm / 2) / volume.pixel_mm).astype(int).clip(0) for way in (-1, 1))
+        box = tuple(map(slice, low, high + 1))
+    shown, file = np.where(body, hu, AIR)[box], io.BytesIO()
+    Image.fromarray(np.interp(shown, LUNG_WINDOW, (0, 255)).astype(np.uint8)).save(file, "PNG")
+    corner, size = (np.array([box[0].start, box[1].start]) - 0.5) * volume.pixel_mm, shown.shape * volume.pixel_mm
+    has_sides = side_mm is None and volume.sides_known
+    return Picture(
+        caption, b64encode(file.getvalue()).decode(), corner[::-1], size[::-1], spot, centre[::-1], has_sides
+    )

@@ -1,24 +1,24 @@
-"""DICOM files as series of slices. No identifier is read, except the series' own, to group by."""
+"""DICOM files as slices. Of the patient's identifiers only a digest is taken, to tell two patients apart."""
 
 import io
 import re
 import warnings
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
 from functools import partial
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 import numpy as np
 import pydicom
 from pydicom.dataset import Dataset
 from pydicom.pixels import pixel_array
-from pydicom.uid import UID, ExplicitVRLittleEndian, ImplicitVRLittleEndian, JPEGExtended12Bit
+from pydicom.uid import UID, ExplicitVRLittleEndian, ImplicitVRLittleEndian
 
 from cancerdash.arrays import Array
-from cancerdash.data.isolation import run_isolated
 from cancerdash.errors import InputError
-from cancerdash.scan.volume import NOT_AXIAL, SIDES_UNKNOWN, Series, Turn, Volume, check_scale, check_size, hounsfield
-from cancerdash.words import count
+from cancerdash.scan.volume import AIR, NOT_AXIAL, check_scale, check_size, hounsfield
 
 # Real files break small rules all the time, and pydicom's warnings quote the values, which may name a patient.
 pydicom.config.logger.disabled = True
@@ -28,8 +28,14 @@ AXIAL = (1, 0, 0, 0, 1, 0)
 MOST_TILT = np.cos(np.radians(31))  # gantries tilt up to 30 degrees
 MODALITIES = {"MR": "an MRI", "MG": "a mammogram", "PT": "a PET scan", "US": "an ultrasound"}
 MODALITIES |= dict.fromkeys(["CR", "DX"], "an X-ray")
-SHARP_KERNEL = re.compile(r"lung|bone|chest|^[bi][a-z]?[5-8]\d|^fc[358]\d|^y?[cdl]$|^y[ab]$", re.IGNORECASE)
-PROJECTIONS = {"MIP", "MINIP", "MAXIMUM", "MINIMUM", "MIN IP"}
+PROJECTION = re.compile(r"(?<![A-Z])M(IN ?)?IP|M(IN ?)?IP(?![A-Z])|MAX ?IP|M(AX|IN)IMUM", re.IGNORECASE)
+
+
+class DamagedFileError(InputError):
+    """A file that may have been a slice of the scan."""
+
+    def __init__(self, name: str, reason: str = "is cut off or damaged") -> None:
+        super().__init__(f"“{name}” {reason}. Export it again.")
 
 
 class Frame(NamedTuple):
@@ -38,10 +44,11 @@ class Frame(NamedTuple):
     file: Dataset
     number: int
     instance: int
+    acquisition: str
     orientation: tuple[float, ...]  # empty where the file does not say
     pixel_mm: tuple[float, ...]
     thickness_mm: float | None
-    z_mm: float | None
+    position: tuple[float, ...]  # of its first pixel; empty where the file does not say
     slope: float
     intercept: float
     kernel: str
@@ -61,30 +68,52 @@ class Frame(NamedTuple):
         def numbers(keyword: str, group: str) -> tuple[float, ...]:
             return tuple(np.asarray_chkfinite(given(keyword, group), float).round(6).tolist())
 
-        position = numbers("ImagePositionPatient", "PlanePositionSequence")
-        words = {*np.ravel(file.get("ImageType", "")), *str(file.get("SeriesDescription", "")).upper().split()}
+        x_y_z = numbers("ImagePositionPatient", "PlanePositionSequence")
+        words = [*np.ravel(file.get("ImageType", "")), file.get("SeriesDescription", "")]
         return cls(
             file,
             number,
             int(file.get("InstanceNumber") or 0),
+            str((*given("FrameAcquisitionNumber", "FrameContentSequence"), file.get("AcquisitionNumber"))[0]),
             numbers("ImageOrientationPatient", "PlaneOrientationSequence"),
             numbers("PixelSpacing", "PixelMeasuresSequence"),
             max([0, *numbers("SliceThickness", "PixelMeasuresSequence")]) or None,
-            position[2] if position else None,
+            x_y_z if len(x_y_z) == 3 else (),
             (*numbers("RescaleSlope", "PixelValueTransformationSequence"), 1)[0] or 1,
             (*numbers("RescaleIntercept", "PixelValueTransformationSequence"), 0)[0],
             str((*given("ConvolutionKernel", "CTReconstructionSequence"), "")[0]),
             str(file.get("SeriesNumber") or "without a number"),
-            bool(words & PROJECTIONS),
+            any(PROJECTION.search(str(word)) for word in words),
         )
 
     @property
     def syntax(self) -> UID:
         return self.file.file_meta.TransferSyntaxUID
 
+    @property
+    def z_mm(self) -> float:
+        return round(self.position[2], 2) if self.position else 0.0
+
+    @property
+    def patient(self) -> str:
+        identifier = str(self.file.get("PatientID") or self.file.get("PatientName") or "").strip()
+        return identifier and sha256(identifier.encode(errors="replace")).hexdigest()
+
+    @property
+    def taken(self) -> date | None:
+        for keyword in ("StudyDate", "SeriesDate", "AcquisitionDate"):
+            with suppress(ValueError):
+                return date.fromisoformat(str(self.file.get(keyword)))
+        return None
+
     def hu(self) -> Array:
         stored = pixel_array(self.file, index=self.number)
-        return hounsfield(stored * np.float32(self.slope) + np.float32(self.intercept))
+        hu = hounsfield(stored * np.float32(self.slope) + np.float32(self.intercept))
+        if isinstance(padding := self.file.get("PixelPaddingValue"), int):
+            ends = [padding, self.file.get("PixelPaddingRangeLimit", padding)]
+            low, high = np.sort(np.array(ends).astype(stored.dtype))  # scanners mix up signed and unsigned here
+            hu[(low <= stored) & (stored <= high)] = AIR
+        return hu
 
 
 def is_dicom(data: bytes) -> bool:
@@ -103,16 +132,19 @@ def frames_in(name: str, data: bytes) -> Iterator[tuple[tuple[Any, ...], Frame]]
         for frame in map(partial(Frame.of, file), range(frames)):
             _check_geometry(name, frame)
             shape = (file.Rows, file.Columns, *np.round([*frame.pixel_mm, *frame.orientation], 2))
-            yield (str(file.get("SeriesInstanceUID")), frame.z_mm is None, *shape), frame
+            yield (frame.patient, str(file.get("SeriesInstanceUID")), bool(frame.position), *shape), frame
     except InputError:
         raise
     except Exception:  # a damaged file can fail in any way inside the parser
-        raise InputError(f"“{name}” is cut off or damaged. Export it again.") from None
+        raise DamagedFileError(name) from None
 
 
 def _check_kind(name: str, file: Dataset) -> None:
     modality, kinds = str(file.get("Modality", "")), file.get("ImageType") or ()
     if "PixelData" not in file:
+        kind = UID(file.file_meta.get("MediaStorageSOPClassUID") or file.get("SOPClassUID") or "")
+        if not kind or "CT Image" in kind.name:
+            raise DamagedFileError(name, "is cut off before its pixel data")
         raise InputError(f"“{name}” holds no image: it has no pixel data. Open the CT's own slices.")
     if modality != "CT":
         known = f"{MODALITIES[modality]}, " if modality in MODALITIES else ""
@@ -138,70 +170,5 @@ def _check_geometry(name: str, frame: Frame) -> None:
     if not normal[2] > MOST_TILT:
         raise InputError(f"“{name}” " + NOT_AXIAL.format(plane=("sagittal", "coronal", "oblique")[normal.argmax()]))
     if len(frame.pixel_mm) != 2:
-        raise InputError(f"“{name}” gives no pixel spacing, so nothing in it can be measured. Export the original.")
+        raise DamagedFileError(name, "gives no pixel spacing, so nothing in it can be measured")
     check_scale(f"“{name}”", np.array(frame.pixel_mm))
-
-
-def series_of(keyed: Sequence[tuple[tuple[Any, ...], Frame]]) -> list[Series]:
-    groups = defaultdict(list)
-    for key, frame in keyed:
-        groups[key].append(frame)
-    return [_series(frames) for frames in groups.values()]
-
-
-def _series(frames: Sequence[Frame]) -> Series:
-    """Best for lung are true slices that cover the chest, then thin ones, then a sharp kernel, then many."""
-    first = frames[0]
-    kernel, thickness = first.kernel, first.thickness_mm
-    facts = [count(len(frames), "slice"), f"{thickness:g} mm thick" if thickness else "", kernel and f"kernel {kernel}"]
-    label = f"Series {first.series_number}: {', '.join(filter(None, facts))}"
-    covered = min(np.ptp([frame.z_mm or 0 for frame in frames]), 200) // 50
-    merit = (not first.is_projection, covered, -max(thickness or 5, 1.25), bool(SHARP_KERNEL.search(kernel)))
-    return Series(label, (2, *merit, len(frames)), partial(_volume, frames))
-
-
-def _volume(frames: Sequence[Frame]) -> Volume:
-    first = frames[0]
-    if len(frames) > 1 and first.z_mm is None:
-        raise InputError("The slices do not give their positions, so they cannot be put in order. Open one alone.")
-    # Of slices at one position the first taken is kept, whatever the order of the files.
-    latest_first = sorted(frames, key=lambda frame: (frame.instance, frame.number), reverse=True)
-    by_z = {round(frame.z_mm or 0, 2): frame for frame in latest_first}
-    check_size("The series", len(by_z), first.file.Rows, first.file.Columns)
-    z_mm = np.array(sorted(by_z, reverse=True), float)
-    hu = _decoded([by_z[z] for z in z_mm])
-    cautions = _unevenness(z_mm, len(frames)) + ([] if first.orientation else [SIDES_UNKNOWN])
-    turn = Turn.of(*np.reshape(first.orientation or AXIAL, (2, 3)))
-    pixel_mm = np.array(first.pixel_mm[:: -1 if turn.swap else 1])
-    return Volume(turn.applied(hu), pixel_mm, z_mm, first.thickness_mm, turn, tuple(cautions))
-
-
-def _decoded(frames: Sequence[Frame]) -> Array:
-    compressed = next((frame.syntax for frame in frames if frame.syntax.is_compressed), None)
-    damaged = f"A slice's pixels ({(compressed or frames[0].syntax).name}) are damaged or cannot be decoded."
-    if compressed == JPEGExtended12Bit:
-        damaged = "The pixels are 12-bit JPEG (JPEG Extended, Process 2 and 4), which cannot be decoded here."
-    damaged += " Export the scan again, uncompressed."
-    if compressed:
-        return run_isolated(_stacked, frames, otherwise=damaged)
-    try:
-        return _stacked(frames)
-    except Exception:  # pydicom names each way in which the pixels and their description can differ
-        raise InputError(damaged) from None
-
-
-def _stacked(frames: Sequence[Frame]) -> Array:
-    hu = np.empty((len(frames), frames[0].file.Rows, frames[0].file.Columns), np.int16)
-    for number, frame in enumerate(frames):
-        hu[number] = frame.hu()
-    return hu
-
-
-def _unevenness(z_mm: Array, given: int) -> list[str]:
-    cautions = []
-    if repeated := given - len(z_mm):
-        cautions.append(f"Left out: {count(repeated, 'slice')} at the same position as another.")
-    steps = -np.diff(z_mm)
-    if len(steps) > 1 and steps.max() > 1.5 * np.quantile(steps, 0.5, method="lower"):
-        cautions.append(f"Slices are missing: there is a gap of {steps.max():.3g} mm, in which a nodule could lie.")
-    return cautions

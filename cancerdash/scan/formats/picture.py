@@ -1,4 +1,4 @@
-"""A PNG or JPEG of a slice as a Volume. Its scale and its Hounsfield units are estimated from the chest it shows."""
+"""A picture of a slice as a Volume. Its scale and its Hounsfield units are estimated from the chest it shows."""
 
 import io
 
@@ -10,27 +10,25 @@ from skimage.morphology import convex_hull_image
 
 from cancerdash.arrays import Array
 from cancerdash.errors import InputError
-from cancerdash.scan.lungs import Lungs, lungs_in
-from cancerdash.scan.volume import Volume, check_scale, check_size, hounsfield
+from cancerdash.scan.formats.anatomy import Chest, extent
+from cancerdash.scan.lungs import lungs_in
+from cancerdash.scan.volume import Geometry, Volume, check_scale, check_size, hounsfield
 
 LUNG_WINDOW = (-1350, 150)  # the usual one: level -600, width 1,500
 LUNG_HU, TISSUE_HU = -840, 30
-# An adult's, across both lungs and across the whole chest. Near the apex only the second holds.
-LUNG_SPAN_MM, WIDEST_CHEST_MM = 265, 400
 
 
 def is_picture(data: bytes) -> bool:
     return data.startswith((b"\x89PNG", b"\xff\xd8\xff"))
 
 
-def picture_volume(name: str, data: bytes, pixel_mm: float | None = None) -> Volume:
-    grey = _grey(name, data)
+def picture_volume(name: str, data: bytes, given: Geometry) -> Volume:
+    grey, pixel_mm = _grey(name, data), given.pixel_mm
     if pixel_mm is not None:
         check_scale(f"“{name}”", np.array([pixel_mm]))
-    rough = np.where(grey > threshold_otsu(grey), TISSUE_HU, LUNG_HU)
-    lungs = lungs_in(rough, np.full(2, WIDEST_CHEST_MM / grey.shape[1]))
-    lung, tissue = _interiors(grey, lungs)
-    if _shows_a_chest(lungs, lung, tissue):
+    chest = Chest.of(grey > threshold_otsu(grey))
+    lung, tissue = chest.values(grey, chest.lungs), chest.values(grey, chest.body & ~chest.lungs)
+    if _shows_a_chest(chest, lung, tissue):
         if np.median(lung) <= np.quantile(grey, 0.001) + 1 / 255:
             raise InputError(
                 f"The lungs in “{name}” are plain black. Save the slice in a lung window, or open the DICOM."
@@ -44,7 +42,7 @@ def picture_volume(name: str, data: bytes, pixel_mm: float | None = None) -> Vol
             "Open the whole slice, or better its DICOM file."
         )
     scale = "was given by hand" if pixel_mm else "is estimated from the chest's width"
-    pixel_mm = pixel_mm or _estimated_mm(lungs)
+    pixel_mm = pixel_mm or chest.pixel_mm
     caution = (
         "A picture has no scale and no Hounsfield units, so the result is less sure than from DICOM. "
         f"The scale, {pixel_mm:.2f} mm a pixel, {scale}; every size and the suspicion depend on it."
@@ -70,30 +68,24 @@ def _grey(name: str, data: bytes) -> Array:
     return colours.mean(axis=2, dtype=np.float32) / 255
 
 
-def _interiors(grey: Array, lungs: Lungs) -> tuple[Array, Array]:
-    """Grey levels well inside the lungs, and well inside the rest of the body."""
-    parts = (lungs.mask & lungs.body, lungs.body & ~lungs.mask)
-    pixels = (np.argwhere(ndimage.binary_erosion(part, iterations=2)) * lungs.cell + lungs.cell // 2 for part in parts)
-    lung, tissue = (grey[tuple(at.T)] for at in pixels)
-    return lung, tissue
-
-
-def _shows_a_chest(lungs: Lungs, lung: Array, tissue: Array) -> bool:
-    """A rounded body, wider than it is deep, with lung in it, and each of the two of a fairly even grey."""
+def _shows_a_chest(chest: Chest, lung: Array, tissue: Array) -> bool:
+    """A rounded, even-sided body, with tissue down its middle and lung beside that, each of a fairly even grey."""
     if min(len(lung), len(tissue)) < 30:
         return False
-    body, inside = lungs.body, lungs.mask & lungs.body
-    spread = max(np.subtract(*np.quantile(part, [0.75, 0.25])) for part in (lung, tissue))
+    box = ndimage.find_objects(chest.body.astype(int))[0]
+    body, lungs = chest.body[box], chest.lungs[box]
+    middle = np.abs(np.linspace(-1, 1, body.shape[1])) < 0.12
+    contrast = np.median(tissue) - np.median(lung)
+    lung_spread, tissue_spread = (np.subtract(*np.quantile(part, [0.75, 0.25])) for part in (lung, tissue))
     return bool(
-        0.05 < inside.sum() / body.sum() < 0.8
+        0.03 < lungs.sum() / body.sum() < 0.8
         and body.sum() > 0.85 * convex_hull_image(body).sum()
-        and _extent(inside, 0) > max(0.3 * _extent(body, 0), 0.9 * _extent(inside, 1))
-        and spread < 0.3 * (np.median(tissue) - np.median(lung))
+        and (body & body[:, ::-1]).sum() > 0.85 * body.sum()
+        and lungs[:, middle].sum() < 0.4 * body[:, middle].sum()
+        and extent(lungs, 0) > max(0.3 * body.shape[1], 0.9 * extent(lungs, 1))
+        and lung_spread < 0.3 * contrast
+        and tissue_spread < 0.5 * contrast
     )
-
-
-def _extent(mask: Array, axis: int) -> int:
-    return int(np.ptp(np.flatnonzero(mask.any(axis=axis)))) + 1
 
 
 def _window(lung: float, tissue: float) -> tuple[float, float]:
@@ -103,8 +95,3 @@ def _window(lung: float, tissue: float) -> tuple[float, float]:
         return low, high
     width = (TISSUE_HU - LUNG_HU) / (tissue - lung)
     return LUNG_HU - lung * width, LUNG_HU + (1 - lung) * width
-
-
-def _estimated_mm(lungs: Lungs) -> float:
-    span = _extent(ndimage.binary_opening(lungs.mask & lungs.body), 0)
-    return float(min(LUNG_SPAN_MM / span, WIDEST_CHEST_MM / _extent(lungs.body, 0)) / lungs.cell[1])

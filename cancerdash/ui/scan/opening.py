@@ -1,53 +1,195 @@
-"""Choosing a scan, its series and, for a picture, its scale."""
+"""Choosing a scan, its series and the earlier scan, and giving a scale or sides that the file lacks."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 
 import streamlit as st
 
+from cancerdash import progress
 from cancerdash.data.downloads import DOWNLOADS
 from cancerdash.data.source import Source
-from cancerdash.scan.volume import PIXEL_MM
-from cancerdash.ui.scan import visit as visits
-from cancerdash.ui.scan.visit import Visit
-from cancerdash.ui.widgets import elements, upload
+from cancerdash.errors import InputError
+from cancerdash.scan.case.compare import checked_days
+from cancerdash.scan.case.file import CaseFile
+from cancerdash.scan.case.opening import found_in, new_case
+from cancerdash.scan.phantom import PHANTOMS
+from cancerdash.scan.volume import AS_STATED, Series
+from cancerdash.ui import draft
+from cancerdash.ui.scan.visit import Earlier, Visit, acting, desk
+from cancerdash.ui.widgets import fields, upload
+from cancerdash.ui.widgets.elements import plain
+
+DAYS = "Days between the scans"
 
 
 def chooser() -> None:
-    upload.handing_over(
-        "Upload a chest CT: DICOM (a zip, many files or one slice), NIfTI, or a PNG or JPEG",
-        "scan",
-        _open_next,
-        accept_multiple_files="directory" if st.session_state.get("scan_folder") else True,
-    )
+    label = "Upload a chest CT: DICOM (a zip, many files or one slice), NIfTI, MetaImage, NRRD or a picture"
+    _upload_box(label, "uploaded", help="To reopen a case, upload its case file with the scan, or after it.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Open a synthetic phantom", on_click=visits.open_phantom, icon=":material/science:")
+        st.button("Open a synthetic phantom", on_click=_open_phantom, icon=":material/science:")
+        st.button("Phantom with an earlier scan", on_click=_open_phantom, args=(True,), icon=":material/history:")
         sample = DOWNLOADS["chest-ct"]
         if sample.on_disk():
-            st.button(sample.label, help=sample.credit, on_click=_open_next, args=([sample.source()],))
-        st.toggle("Upload a folder", key="scan_folder")
+            st.button(sample.label, help=sample.credit, on_click=_take, args=("uploaded", [sample.source()]))
+        fields.kept(st.toggle, "Upload a folder", False, key="uploaded is a folder")
         st.caption("A scan stays in memory and is never saved.")
 
 
-def _open_next(sources: list[Source]) -> None:
-    st.session_state.scan_files = sources  # a callback can show neither a spinner nor a refusal in its place
+def earlier_chooser(visit: Visit) -> None:
+    _upload_box("Upload an earlier CT of the same patient", "uploaded_earlier")
+    fields.kept(st.toggle, "The earlier scan is a folder", False, key="uploaded_earlier is a folder")
+    if visit.case.comparison:
+        st.button("Close the earlier scan", on_click=acting(visit, _close_earlier), icon=":material/close:")
+
+
+def _upload_box(label: str, name: str, help: str | None = None) -> None:
+    is_folder = draft.part(fields.Choices).get(f"{name} is a folder")
+    files = "directory" if is_folder else True
+    upload.handing_over(label, f"scan {name}", partial(_take, name), accept_multiple_files=files, help=help)
+
+
+def _take(name: str, sources: list[Source]) -> None:
+    most_mb = st.get_option("server.maxUploadSize")  # which Streamlit applies to each file alone
+    size_mb = sum(len(source.content) for source in sources if isinstance(source.content, bytes)) / 2**20
+    if size_mb > most_mb:
+        desk().refusal = f"The files hold {size_mb:,.0f} MB, and this server takes {most_mb:,}. Upload one series."
+    else:
+        setattr(desk(), name, sources)
+
+
+def _open(found: Sequence[Series], saved: CaseFile | None = None) -> Visit:
+    number, case = new_case(found, saved)
+    visit = desk().visit = Visit(found, number, {number: case})
+    visit.select(next(iter(case.nodules), None))
+    return visit
+
+
+def _open_phantom(with_earlier: bool = False) -> None:
+    visit, desk().refusal = _open([PHANTOMS["phantom"]]), ""
+    if with_earlier:
+        visit.earlier = Earlier(PHANTOMS["earlier-phantom"].load(AS_STATED))
+
+
+def _close_earlier(visit: Visit) -> None:
+    visit.earlier = visit.case.comparison = None
 
 
 def open_uploaded() -> None:
-    if sources := st.session_state.pop("scan_files", None):
-        with elements.telling_errors(), st.spinner("Reading…"):
-            visits.open_files(sources)
+    """A file that is refused leaves the open scan as it was, and the message says so."""
+    held = desk()
+    if held.uploaded:
+        with st.spinner("Reading…"), _keeping_refusal("The scan below is the one you had open." if held.visit else ""):
+            sources, held.uploaded = held.uploaded, []
+            found, saved = found_in(sources)
+            _open(found or (held.visit.series if held.visit else []), saved)
+    if held.uploaded_earlier:
+        with st.spinner("Reading the earlier scan…"), _keeping_refusal():
+            sources, held.uploaded_earlier = held.uploaded_earlier, []
+            if held.visit:
+                held.visit.earlier = Earlier(new_case(*found_in(sources))[1].volume)
+    if held.refusal:
+        st.error(plain(held.refusal), icon=":material/error:")
+    if held.slip:
+        st.toast(plain(held.slip), icon=":material/error:", duration="long")  # seen wherever the page is scrolled to
+        held.slip = ""
+
+
+@contextmanager
+def _keeping_refusal(more: str = "") -> Iterator[None]:
+    desk().refusal = ""
+    try:
+        yield
+    except InputError as error:
+        desk().refusal = f"{error} {more}"
+
+
+def finish_work(visit: Visit) -> None:
+    """The search and the comparison, which come after the scan is on the screen."""
+    case = visit.case
+    if not case.is_searched:
+        with _progress_bar("Looking for nodules…"):
+            case.search()
+            visit.select(visit.selected or next(iter(case.nodules), None))
+        st.rerun()
+    if earlier := visit.earlier:
+        try:
+            with _progress_bar("Comparing with the earlier scan…"):
+                case.compare(earlier.volume, earlier.days, earlier.same_patient)
+                visit.earlier = None
+        except InputError as error:
+            _not_compared(visit, error)
+        else:
+            st.rerun()
+
+
+@contextmanager
+def _progress_bar(text: str) -> Iterator[None]:
+    bar = st.progress(0, text)
+
+    def show(event: progress.Event) -> None:
+        bar.progress(min(1.0, event.step / event.value), f"{text} {event.series.quantity}")
+
+    try:
+        with progress.listening(show):
+            yield
+    except InputError:
+        bar.empty()
+        raise
+
+
+def _not_compared(visit: Visit, error: InputError) -> None:
+    st.error(plain(error), icon=":material/error:")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if error.option == "same_patient":
+            st.button("It is the same patient", on_click=acting(visit, _vouch))
+        if error.option == "days":
+            fields.bound(st.number_input, DAYS, None, acting(visit, _set_days), key="days asked", step=1, width=200)
+        st.button("Do without it", on_click=acting(visit, lambda visit: setattr(visit, "earlier", None)))
+
+
+def _vouch(visit: Visit) -> None:
+    if visit.earlier:
+        visit.earlier.same_patient = True
+
+
+def _set_days(visit: Visit, days: int | None) -> None:
+    if pair := visit.earlier or visit.case.comparison:
+        pair.days = None
+        pair.days = None if days is None else checked_days(days)
+
+
+def questions(visit: Visit) -> None:
+    for question in visit.case.volume.questions:
+        if question.answers:
+            with st.container(border=True, horizontal=True, vertical_alignment="center"):
+                st.markdown(plain(question.message))
+                for answer in question.answers:
+                    give = acting(visit, partial(Visit.give, **answer.options))
+                    st.button(answer.label, help=answer.evidence, on_click=give)
 
 
 def settings(visit: Visit) -> None:
-    chosen, pixel_mm = visit.chosen, None
+    volume, comparison = visit.case.volume, visit.case.comparison
     if len(visit.series) > 1:
-        labels = [series.label for series in visit.series]
-        about = "The best for lung comes first."
-        chosen = st.selectbox("Series", range(len(labels)), chosen, labels.__getitem__, f"series {visit.key}", about)
-    if visit.volume.is_picture:
-        shown = round(float(visit.volume.pixel_mm[0]), 3)
-        about = "The field of view, often printed on the picture, divided by its width in pixels."
-        typed = st.number_input("Scale, mm a pixel", *PIXEL_MM, shown, 0.01, "%.3f", f"scale {visit.key}", about)
-        pixel_mm = typed if typed != shown else None
-    if chosen != visit.chosen or pixel_mm:
-        with elements.telling_errors():
-            visits.change_series(visit, chosen, pixel_mm)
-            st.rerun()
+        labels, choose = [series.label for series in visit.series], acting(visit, Visit.choose_series)
+        about = {"options": range(len(labels)), "format_func": labels.__getitem__, "help": "The best comes first."}
+        fields.bound(st.selectbox, "Series", visit.chosen, choose, key=f"series {visit.key}", **about)
+    with st.container(horizontal=True):
+        if comparison:
+            look = {"key": f"days {visit.key}", "optional": True, "step": 1, "width": 200}
+            fields.bound(st.number_input, DAYS, comparison.days, acting(visit, _set_days), **look)
+        if volume.is_picture or not volume.scale_known or volume.given.pixel_mm:
+            shown = round(float(volume.pixel_mm[0]), 3) if volume.is_picture else volume.given.pixel_mm
+            about_scale = "The field of view, often printed on the picture, divided by its width in pixels."
+            _length(visit, "Scale, mm a pixel", "pixel_mm", shown, about_scale)
+            if len(volume.hu) > 1:
+                _length(visit, "Step between slices, mm", "slice_mm", volume.given.slice_mm)
+
+
+def _length(visit: Visit, label: str, name: str, value: float | None, about: str | None = None) -> None:
+    def give(current: Visit, mm: float | None) -> None:
+        current.give(**{name: mm})
+
+    look = {"step": 0.01, "format": "%.3f", "help": about, "width": 200}
+    fields.bound(st.number_input, label, value, acting(visit, give), key=name, optional=True, **look)

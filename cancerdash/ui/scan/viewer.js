@@ -1,251 +1,178 @@
-// Points are [row, col] in the volume's pixels, where whole numbers are the middles of pixels.
-const WINDOWS = { lung: [-1350, 150], soft: [-160, 240] };
-const COLOURS = { confirmed: "#35d0e6", unconfirmed: "#ffb000", calipers: "#9dff70" };
-const AHEAD = 40, KEPT = 120, AT_ONCE = 4; // slices fetched either side, kept either side, and requested together
+// Follows pane.js. The cross-hair and the middle of the view are points of the later scan.
 const WHEEL_STEP = 40, DRAG_PIXELS = 4, MOST_ZOOM = 12;
-
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-
-// Fetches the slices nearest to the wanted one first, and forgets those far from it.
-class Slices {
-  held = new Map();
-  asked = new Set();
-
-  constructor(address, count, arrived) {
-    Object.assign(this, { address, count, arrived });
-  }
-
-  want(wanted) {
-    this.wanted = wanted;
-    for (const number of this.held.keys()) if (Math.abs(number - wanted) > KEPT) this.held.delete(number);
-    for (let step = 0; step <= 2 * AHEAD && this.asked.size < AT_ONCE; step++) {
-      const number = wanted + (step % 2 ? (step + 1) / 2 : -step / 2);
-      if (number >= 0 && number < this.count && !this.held.has(number) && !this.asked.has(number)) this.fetch(number);
-    }
-  }
-
-  async fetch(number) {
-    this.asked.add(number);
-    try {
-      const response = await fetch(`${this.address}/${number}`);
-      if (!response.ok) return;
-      this.held.set(number, new Int16Array(await response.arrayBuffer()));
-    } finally {
-      this.asked.delete(number);
-    }
-    if (number === this.wanted) this.arrived();
-    this.want(this.wanted);
-  }
-}
 
 class Viewer {
   window = "lung";
-  on = { calipers: false, outlines: true };
   zoom = 1;
-  lines = [];
   wheeled = 0;
+  nudge = [0, 0, 0]; // by which the earlier scan was moved while it was not linked
 
   constructor(root, data) {
-    const [count, rows, cols] = data.shape;
-    Object.assign(this, { root, data, middle: [rows / 2, cols / 2], image: new OffscreenCanvas(cols, rows) });
-    [this.canvas, this.slider, this.output] = ["canvas", "input", "output"].map(tag => root.querySelector(tag));
-    this.slices = new Slices(data.address, count, () => this.draw());
-    Object.assign(this.slider, { max: count - 1, hidden: count === 1 });
-    root.querySelector("[data-window=soft]").disabled = data.isPicture;
+    const [scan] = data.scans, isStack = scan.shape[0] > 1;
+    Object.assign(this, { root, data, slider: root.querySelector("input"), output: root.querySelector("output") });
+    this.on = { planes: isStack, slab: false, linked: true, calipers: false, outlines: true };
+    this.middle = farCorner(scan).map(mm => mm / 2);
+    this.cross = pointOf(scan, scan.shape.map(length => length >> 1));
+    this.panes = data.scans.flatMap((_, index) => {
+      const panes = Object.keys(PLANES).map(name => new Pane(this, index, name));
+      const column = Object.assign(document.createElement("div"), { className: "scan" });
+      column.append(...panes.map(pane => pane.canvas));
+      root.querySelector(".scans").append(column);
+      return panes;
+    });
+    Object.assign(this.slider, { max: scan.shape[0] - 1, hidden: !isStack });
+    root.querySelector(".stack").hidden = !isStack;
+    root.querySelector("[data-toggle=linked]").hidden = !data.link;
+    root.querySelector("[data-window=soft]").disabled = scan.isPicture;
     this.listen();
-    this.go(count >> 1);
+  }
+
+  get slice() {
+    return placeOf(this.data.scans[0], this.cross)[0];
+  }
+
+  // A point of the later scan as one of scan `index`, or with `way` -1, back again.
+  inScan(index, point, way = 1) {
+    return point.map((at, axis) => (index ? at + way * (this.data.link[this.slice][axis] + this.nudge[axis]) : at));
   }
 
   update(data, send) {
     Object.assign(this, { data, send });
-    const mark = data.marks.find(mark => mark.selected);
-    if (mark && mark.key !== this.selected) {
-      const [x, y] = this.toScreen([mark.row, mark.col]);
-      if (x < 0 || y < 0 || x > this.canvas.clientWidth || y > this.canvas.clientHeight) this.middle = [mark.row, mark.col];
-      this.lines = [];
-      this.go(mark.slice);
+    const mark = data.scans[0].marks.find(mark => mark.selected), [axial] = this.panes;
+    if (mark && data.choices !== this.choices) {
+      this.cross = pointOf(data.scans[0], mark.place);
+      this.nudge = [0, 0, 0];
+      if (this.zoom > 1) this.middle = [...this.cross];
+      if (this.choices !== undefined) axial.canvas.scrollIntoView({ block: "nearest" });
     }
-    this.selected = mark?.key;
+    this.choices = data.choices;
+    if (!this.held) axial.line = null;
     this.draw();
   }
 
   listen() {
-    const canvas = this.canvas;
-    new ResizeObserver(() => this.draw()).observe(canvas);
-    canvas.addEventListener("wheel", event => this.wheel(event), { passive: false });
-    canvas.onkeydown = event => this.key(event);
-    canvas.onpointerdown = event => this.press(event);
-    canvas.onpointermove = event => this.drag(event);
-    canvas.onpointerup = event => this.release(event);
-    this.slider.oninput = () => this.go(this.slider.valueAsNumber);
+    for (const pane of this.panes) {
+      const { canvas } = pane;
+      new ResizeObserver(() => this.draw()).observe(canvas);
+      canvas.addEventListener("wheel", event => this.wheel(pane, event), { passive: false });
+      canvas.onkeydown = event => this.key(pane, event);
+      canvas.onpointerdown = event => this.press(pane, event);
+      canvas.onpointermove = event => this.drag(pane, event);
+      canvas.onpointerup = () => this.release(pane);
+    }
+    this.slider.oninput = () => this.step(this.panes[0], this.slider.valueAsNumber - this.slice);
     for (const button of this.root.querySelectorAll("button")) button.onclick = () => this.choose(button.dataset);
   }
 
   choose({ window, toggle, zoom }) {
     if (window) this.window = window;
     if (toggle) this.on[toggle] = !this.on[toggle];
-    if (zoom) {
-      const mark = this.data.marks.find(mark => mark.selected && mark.slice === this.slice);
-      if (mark) this.middle = [mark.row, mark.col];
-      this.magnify(Number(zoom), this.middle);
-    }
-    for (const button of this.root.querySelectorAll("[aria-pressed]")) {
-      button.ariaPressed = button.dataset.window === this.window || this.on[button.dataset.toggle] === true;
-    }
-    this.canvas.focus({ preventScroll: true });
+    // A projection makes things look larger, so nothing is measured on one.
+    if (toggle === "calipers") this.on.slab = false;
+    if (toggle === "slab") this.on.calipers = false;
+    if (zoom) this.magnify(Number(zoom), (this.middle = [...this.cross]));
+    this.panes[0].canvas.focus({ preventScroll: true });
     this.draw();
   }
 
-  wheel(event) {
+  wheel(pane, event) {
     event.preventDefault();
-    if (event.ctrlKey || event.metaKey) return this.magnify(event.deltaY < 0 ? 1.15 : 1 / 1.15, this.pointOf(event));
+    if (event.ctrlKey || event.metaKey) {
+      return this.magnify(event.deltaY < 0 ? 1.15 : 1 / 1.15, this.inScan(pane.index, pane.pointAt(event), -1));
+    }
     // A notch of a mouse is one slice, and a trackpad's many small steps add up to one.
     this.wheeled += event.deltaMode ? event.deltaY * WHEEL_STEP : event.deltaY;
     if (Math.abs(this.wheeled) < WHEEL_STEP) return;
-    this.go(this.slice + Math.sign(this.wheeled));
+    this.step(pane, Math.sign(this.wheeled));
     this.wheeled = 0;
   }
 
-  key(event) {
-    const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity }[event.key];
+  key(pane, event) {
+    const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10, Home: -9999, End: 9999 }[event.key];
     const zoom = { "+": "1.5", "=": "1.5", "-": "0.667", 0: "0" }[event.key];
     if (event.ctrlKey || event.metaKey || !(step || zoom)) return;
     event.preventDefault();
-    if (step) this.go(this.slice + step);
+    if (step) this.step(pane, step);
     else this.choose({ zoom });
   }
 
-  press(event) {
-    if (event.button) return;
-    this.canvas.setPointerCapture(event.pointerId);
-    this.held = { point: this.pointOf(event), x: event.clientX, y: event.clientY, moved: false };
+  step({ index, through }, by) {
+    const moved = this.on.linked ? 0 : index, scan = this.data.scans[moved];
+    const point = this.inScan(moved, this.cross), place = placeOf(scan, point);
+    place[through] = clamp(Math.round(place[through]) + by, 0, scan.shape[through] - 1);
+    (moved ? this.nudge : this.cross)[through] += pointOf(scan, place)[through] - point[through];
+    this.draw();
   }
 
-  drag(event) {
+  press(pane, event) {
+    if (event.button || pane.shown === undefined) return;
+    pane.canvas.setPointerCapture(event.pointerId);
+    this.held = { point: pane.pointAt(event), x: event.clientX, y: event.clientY, moved: false };
+  }
+
+  drag(pane, event) {
     const held = this.held;
     if (!held || (!held.moved && Math.hypot(event.clientX - held.x, event.clientY - held.y) < DRAG_PIXELS)) return;
-    const point = this.pointOf(event);
-    if (this.on.calipers) {
-      if (!held.moved) this.lines = [...this.lines.slice(-1), { slice: this.shown, from: held.point }];
-      this.lines.at(-1).to = point;
+    const point = pane.pointAt(event), pixel = point => placeOf(pane.scan, point).slice(1);
+    if (this.on.calipers && pane === this.panes[0]) {
+      pane.line = { slice: pane.shown, start: pixel(held.point), end: pixel(point) };
     } else if (this.zoom > 1) {
-      this.middle = this.middle.map((at, axis) => clamp(at + held.point[axis] - point[axis], 0, this.data.shape[axis + 1]));
-    }
+      this.middle = this.within(this.middle.map((at, axis) => at + held.point[axis] - point[axis]));
+    } else if (pane.name !== "axial") this.aim(pane, point);
     held.moved = true;
     this.draw();
   }
 
-  release() {
-    const held = this.held;
+  release(pane) {
+    const held = this.held, isEarlier = pane.index > 0;
     this.held = null;
-    if (!held || this.shown === undefined) return;
-    const [row, col] = held.point;
-    const inside = held.point.every((at, axis) => at >= 0 && at <= this.data.shape[axis + 1] - 1);
-    if (this.on.calipers && held.moved) this.send("measure", this.lines.map(line => this.lengthOf(line)));
-    if (!this.on.calipers && !held.moved && inside) this.send("click", { slice: this.shown, row, col });
+    if (held?.moved && pane.line) {
+      const { slice, start, end } = pane.line;
+      this.send("act", { isEarlier, place: [slice, ...start], end: [slice, ...end] });
+    }
+    if (!held || held.moved) return;
+    const place = [pane.shown, ...placeOf(pane.scan, held.point).slice(1)];
+    if (pane.name !== "axial") this.aim(pane, held.point);
+    else if (!this.on.calipers && place.every((at, axis) => at >= 0 && at <= pane.scan.shape[axis] - 1)) {
+      this.send("act", { isEarlier, place, slab: this.on.slab });
+    }
   }
 
-  go(slice) {
-    this.slider.value = this.slice = clamp(slice, 0, this.data.shape[0] - 1);
-    this.slices.want(this.slice);
+  aim(pane, point) {
+    const [scan] = this.data.scans;
+    this.cross = pointOf(scan, placeOf(scan, this.within(this.inScan(pane.index, point, -1))));
     this.draw();
+  }
+
+  within(point) {
+    return farCorner(this.data.scans[0]).map((far, axis) => clamp(point[axis], 0, far));
   }
 
   magnify(factor, about) {
-    const before = this.zoom;
+    const before = this.zoom, far = farCorner(this.data.scans[0]);
     this.zoom = clamp(before * factor, 1, MOST_ZOOM);
-    this.middle = about.map((at, axis) =>
-      this.zoom === 1 ? this.data.shape[axis + 1] / 2 : at + ((this.middle[axis] - at) * before) / this.zoom);
+    this.middle = about.map((at, axis) => (this.zoom < 1.01 ? far[axis] / 2 : at + ((this.middle[axis] - at) * before) / this.zoom));
     this.draw();
-  }
-
-  // Screen pixels to one of the volume's, down and across.
-  get scale() {
-    const { shape, pixelMm } = this.data, { clientHeight, clientWidth } = this.canvas;
-    const fit = Math.min(clientHeight / (shape[1] * pixelMm[0]), clientWidth / (shape[2] * pixelMm[1]));
-    return pixelMm.map(mm => mm * fit * this.zoom);
-  }
-
-  toScreen([row, col]) {
-    const [down, across] = this.scale, { clientHeight, clientWidth } = this.canvas;
-    return [clientWidth / 2 + (col + 0.5 - this.middle[1]) * across, clientHeight / 2 + (row + 0.5 - this.middle[0]) * down];
-  }
-
-  pointOf(event) {
-    const [down, across] = this.scale, [x, y] = this.toScreen([0, 0]), box = this.canvas.getBoundingClientRect();
-    return [(event.clientY - box.top - y) / down, (event.clientX - box.left - x) / across];
-  }
-
-  lengthOf({ from, to }) {
-    return Math.hypot(...this.data.pixelMm.map((mm, axis) => (to[axis] - from[axis]) * mm));
   }
 
   draw() {
     this.frame ??= requestAnimationFrame(() => {
       this.frame = null;
-      this.develop();
-      if (this.shown !== undefined) this.paint();
+      for (const button of this.root.querySelectorAll("[data-window], [data-toggle]")) {
+        button.ariaPressed = button.dataset.window === this.window || this.on[button.dataset.toggle] === true;
+      }
+      for (const pane of this.panes) pane.canvas.hidden = pane.name !== "axial" && !this.on.planes;
+      for (const pane of this.panes) pane.draw();
+      const { shown, scan } = this.panes[0];
+      this.slider.value = this.slice;
+      if (shown !== undefined && !scan.isPicture) this.output.value = `Slice ${shown + 1} of ${scan.shape[0]}, z ${scan.zMm[shown]} mm`;
     });
   }
-
-  // Until the wanted slice arrives the last one stays, with its own marks and number.
-  develop() {
-    const hu = this.slices.held.get(this.slice);
-    if (!hu || (this.shown === this.slice && this.shownWindow === this.window)) return;
-    const [low, high] = WINDOWS[this.window], pixels = new ImageData(this.image.width, this.image.height);
-    const words = new Uint32Array(pixels.data.buffer), gain = 255 / (high - low);
-    for (let at = 0; at < hu.length; at++) words[at] = 0xff000000 | (0x010101 * (clamp((hu[at] - low) * gain, 0, 255) | 0));
-    this.image.getContext("2d").putImageData(pixels, 0, 0);
-    [this.shown, this.shownWindow] = [this.slice, this.window];
-  }
-
-  paint() {
-    const { canvas, data, shown } = this, pen = canvas.getContext("2d"), { clientWidth: width, clientHeight: height } = canvas;
-    [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    const [down, across] = this.scale;
-    pen.drawImage(this.image, ...this.toScreen([-0.5, -0.5]), this.image.width * across, this.image.height * down);
-    Object.assign(pen, { font: "600 14px sans-serif", textAlign: "center", textBaseline: "middle", lineJoin: "round" });
-    if (data.sidesKnown) {
-      const sides = { R: [14, height / 2], L: [width - 14, height / 2], A: [width / 2, 14], P: [width / 2, height - 14] };
-      for (const [side, at] of Object.entries(sides)) write(pen, side, at, "white");
-    }
-    if (this.on.outlines) for (const mark of data.marks) if (mark.slice === shown) this.paintMark(pen, mark);
-    for (const line of this.lines.filter(line => line.slice === shown)) {
-      const [from, to] = [line.from, line.to].map(point => this.toScreen(point));
-      trace(pen, [from, to], COLOURS.calipers, 1.5);
-      write(pen, `${this.lengthOf(line).toFixed(1)} mm`, [to[0] + 34, to[1] - 10], COLOURS.calipers);
-    }
-    this.output.value = data.isPicture ? "" : `Slice ${shown + 1} of ${data.shape[0]}, z ${data.zMm[shown]} mm`;
-  }
-
-  paintMark(pen, mark) {
-    const colour = mark.confirmed ? COLOURS.confirmed : COLOURS.unconfirmed, [x, y] = this.toScreen([mark.row, mark.col]);
-    const box = [[x - 5, y - 5], [x + 5, y - 5], [x + 5, y + 5], [x - 5, y + 5], [x - 5, y - 5]];
-    const points = mark.outline.length ? mark.outline.map(point => this.toScreen(point)) : box;
-    trace(pen, points, colour, mark.selected ? 2 : 1, mark.confirmed ? [] : [5, 3]);
-    write(pen, mark.label, [x, Math.min(...points.map(point => point[1])) - 12], colour);
-  }
-}
-
-function trace(pen, points, strokeStyle, lineWidth, dashes = []) {
-  Object.assign(pen, { strokeStyle, lineWidth });
-  pen.setLineDash(dashes);
-  pen.beginPath();
-  for (const point of points) pen.lineTo(...point);
-  pen.stroke();
-}
-
-function write(pen, text, at, fillStyle) {
-  Object.assign(pen, { fillStyle, strokeStyle: "black", lineWidth: 3 });
-  pen.setLineDash([]);
-  pen.strokeText(text, ...at);
-  pen.fillText(text, ...at);
 }
 
 // Streamlit calls this on every run of the page, and the viewer must outlive the calls.
 export default function ({ parentElement, data, setTriggerValue }) {
-  const canvas = parentElement.querySelector("canvas");
-  canvas.viewer ??= new Viewer(parentElement, data);
-  canvas.viewer.update(data, setTriggerValue);
+  const scans = parentElement.querySelector(".scans");
+  scans.viewer ??= new Viewer(parentElement, data);
+  scans.viewer.update(data, setTriggerValue);
 }

@@ -1,17 +1,20 @@
-"""The scan that a visitor has open, and their marks on it. It lives in their session, in memory, and nowhere else."""
+"""The scan that a visitor has open. It lives in their draft, in memory, and nowhere else."""
 
 import secrets
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-import streamlit as st
+import numpy as np
 
 from cancerdash.data.source import Source
-from cancerdash.scan.formats.read import best_chest, chest, series_in
-from cancerdash.scan.phantom import phantom_series
-from cancerdash.scan.spot import Spot
-from cancerdash.scan.volume import Place, Series, Volume
+from cancerdash.errors import InputError
+from cancerdash.scan.case.case import Case
+from cancerdash.scan.case.nodule import Nodule
+from cancerdash.scan.case.opening import new_case
+from cancerdash.scan.formats.read import chest
+from cancerdash.scan.volume import Series, Volume
+from cancerdash.ui import draft
 
 
 def _key() -> str:
@@ -19,91 +22,88 @@ def _key() -> str:
 
 
 @dataclass(eq=False)
-class Mark:
-    spot: Spot
-    confirmed: bool
-    terms: dict[str, Any] = field(default_factory=dict)  # of Brock and Mayo, about this nodule
-    key: str = field(default_factory=_key)  # of its widgets
+class Earlier:
+    """An earlier scan that is yet to be compared."""
 
-    def accept(self) -> None:
-        self.confirmed = True
-
-    def correct(self, *diameters_mm: float) -> None:
-        long_mm, short_mm = round(max(diameters_mm), 1), round(min(diameters_mm), 1)
-        self.spot = replace(self.spot, long_mm=long_mm, short_mm=short_mm, by_hand=True)
+    volume: Volume
+    days: int | None = None
+    same_patient: bool = False
 
 
 @dataclass(eq=False)
 class Visit:
     series: Sequence[Series]
     chosen: int
-    volume: Volume
-    sources: Sequence[Source] = ()  # kept only for a picture, which is read again when its scale is corrected
-    patient: dict[str, Any] = field(default_factory=dict)  # terms of Brock and Mayo
-    marks: list[Mark] = field(default_factory=list)
-    selected: Mark | None = None
-    calipers_mm: list[float] = field(default_factory=list)
-    is_swept: bool = False
-    key: str = field(default_factory=_key)
+    cases: dict[int, Case]  # of each series that has been shown, so that going back to one finds it as it was
+    earlier: Earlier | None = None
+    selected: Nodule | None = None
+    choices: int = 0  # how often a mark was chosen; each time, the viewer goes to it
+    key: str = field(default_factory=_key)  # of what is on screen, and of its widgets
 
-    # Torch is imported only by these two, so that the scan is on the screen before it has loaded.
-    def sweep(self) -> None:
-        from cancerdash.scan.assess import suggest
+    @property
+    def case(self) -> Case:
+        return self.cases[self.chosen]
 
-        spots = suggest(self.volume)
-        if not self.is_swept:  # a click during the sweep starts a second run of the page
-            self.is_swept = True
-            self.marks[:0] = [Mark(spot, confirmed=False) for spot in spots]
-            self.select(self.selected or next(iter(self.marks), None))
+    def select(self, nodule: Nodule | None) -> None:
+        self.selected = nodule
+        self.choices += 1
 
-    def click(self, place: Place) -> None:
-        """Assess a spot. It takes the place of any mark on the same lesion, and of refusals left unmeasured."""
-        from cancerdash.scan.assess import assess, covers
+    def choose_series(self, number: int) -> None:
+        """Marks and answers follow to another series of the same patient's visit, and to no other."""
+        old = self.case
+        if number not in self.cases:
+            case = new_case(self.series, None, series=number + 1)[1]
+            before, now = old.volume, case.volume
+            if now.frames and before.frames and (now.patient, now.taken) == (before.patient, before.taken):
+                case = old.carried_to(now, lambda place: now.from_patient(before.to_patient(place)))
+            self.cases[number] = case
+        self.chosen = number
+        self._shown_after(old, same_visit=self.case.patient is old.patient)
 
-        mark = Mark(replace(assess(self.volume, place), scan_cautions=self.volume.cautions), confirmed=True)
-        self.marks = [old for old in self.marks if old.spot.diameter_mm]
-        near = (old for old in self.marks if mark.spot.outline and covers(self.volume, old.spot, mark.spot.place, 0.5))
-        same = next(near, None)
-        if same is None:
-            self.marks.append(mark)
-        elif same.spot.by_hand:
-            mark = same
-        else:
-            mark.terms = same.terms
-            self.marks[self.marks.index(same)] = mark
-        self.select(mark)
+    def give(self, **geometry: Any) -> None:
+        """Read the file again, with a scale or sides that the visitor has given."""
+        old = self.case
+        volume = chest(self.series[self.chosen], old.volume.given._replace(**geometry))
+        self.cases[self.chosen] = old.carried_to(
+            volume, lambda place: np.array(volume.place(**old.volume.stored(place)._asdict()))
+        )
+        self._shown_after(old, same_visit=True)
 
-    def select(self, mark: Mark | None) -> None:
-        self.selected, self.calipers_mm = mark, []
-
-    def dismiss(self, mark: Mark) -> None:
-        self.marks = [other for other in self.marks if other is not mark]
-        self.select(next(iter(self.marks), None))
+    def _shown_after(self, old: Case, same_visit: bool) -> None:
+        self.key, self.earlier = _key(), self.earlier if same_visit else None
+        if same_visit and old.comparison and not self.case.comparison:
+            self.earlier = Earlier(old.comparison.earlier, old.comparison.days, same_patient=True)
+        self.select(next(iter(self.case.nodules), None))
 
 
-def current() -> Visit | None:
-    return st.session_state.get("scan")
+@dataclass(eq=False)
+class Desk:
+    """The Scan screen's part of the draft. A callback can show neither a spinner nor a message, so both wait here."""
+
+    visit: Visit | None = None
+    uploaded: list[Source] = field(default_factory=list)
+    uploaded_earlier: list[Source] = field(default_factory=list)
+    refusal: str = ""  # of the last upload
+    slip: str = ""  # why the last thing typed or clicked was not taken
 
 
-def on_current(act: Callable[..., None]) -> Callable[..., None]:
-    """A widget's callback. Streamlit keeps every callback until the visitor leaves, so none may hold a scan."""
-    return lambda *arguments: act(visit, *arguments) if (visit := current()) else None
+def desk() -> Desk:
+    return draft.part(Desk)
 
 
-def open_files(sources: Sequence[Source], pixel_mm: float | None = None) -> None:
-    st.session_state.pop("scan", None)  # first, so that a refusal never stands over the last patient's scan
-    found = series_in(sources, pixel_mm)
-    chosen, volume = best_chest(found)
-    st.session_state.scan = Visit(found, chosen, volume, sources if volume.is_picture else ())
+def acting(visit: Visit, act: Callable[..., object], *given: Any) -> Callable[..., None]:
+    """A widget's callback, which does nothing once another scan is shown.
 
+    Callbacks outlive the scan that they were made for, so `act` is handed the visit and must not hold it.
+    """
+    key = visit.key
 
-def open_phantom() -> None:
-    st.session_state.pop("scan", None)  # merely replaced, it would be kept until the next click
-    series = phantom_series()
-    st.session_state.scan = Visit([series], 0, series.load())
+    def callback(*arguments: Any) -> None:
+        if (current := desk().visit) and current.key == key:
+            desk().refusal = ""
+            try:
+                act(current, *given, *arguments)
+            except InputError as error:
+                desk().slip = str(error)
 
-
-def change_series(visit: Visit, number: int, pixel_mm: float | None = None) -> None:
-    found = series_in(visit.sources, pixel_mm) if visit.sources else visit.series
-    patient = {} if visit.sources else visit.patient  # pictures may be of different people
-    st.session_state.scan = Visit(found, number, chest(found[number]), visit.sources, patient)
+    return callback

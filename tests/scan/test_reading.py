@@ -10,6 +10,7 @@ from cancerdash.data.source import Source
 from cancerdash.errors import InputError
 from cancerdash.scan.formats.read import series_in
 from cancerdash.scan.formats.spots import listed_spots
+from cancerdash.scan.volume import AS_STATED
 from tests.ct_files import NODULE, chest, dataset, dicom, nifti, opened, picture, sources
 
 
@@ -37,9 +38,10 @@ def test_any_orientation_is_shown_alike_and_addressed_as_stored(hu, orientation,
     upright = hu[2, 20:-20]
     volume = opened(dicom(store(upright), ImageOrientationPatient=orientation))
     assert np.array_equal(volume.hu[0], upright)
-    place = volume.place(100, 250)
+    place = volume.place(col=100, row=250)
     assert volume.hu[place] == store(upright)[250, 100]
     assert volume.stored(place) == (100, 250, 0)
+    assert volume.to_patient(place) == pytest.approx(0.8 * np.array([100, 250]) @ np.reshape(orientation, (2, 3)))
 
 
 def test_gaps_repeats_and_thick_slices_are_told(hu):
@@ -102,7 +104,7 @@ def test_nifti_gives_the_same_volume(hu):
     stored = hu[::-1, ::-1, ::-1].T  # towards the right, the front and the head
     volume = opened(gzip.compress(nifti(stored, np.diag([0.8, 0.8, 2.5, 1])), 1))
     assert np.array_equal(volume.hu, hu)
-    assert volume.hu[volume.place(300, 200, 7.5)] == stored[300, 200, 3]
+    assert volume.hu[volume.place(col=300, row=200, z_mm=7.5)] == stored[300, 200, 3]
 
 
 @pytest.mark.parametrize(("window", "format"), [((-1350, 150), "PNG"), ((-1000, 400), "JPEG"), ((-1024, 1500), "PNG")])
@@ -132,7 +134,7 @@ def photograph(channels):
         (lambda hu: dicom(hu[0])[:-5000], "damaged"),
         (lambda hu: dicom(hu[0], PixelSpacing=None), "no pixel spacing"),
         (lambda hu: dicom(hu[0], ImageOrientationPatient=[0, 1, 0, 0, 0, -1]), "sagittal"),
-        (lambda hu: nifti(hu.T + 1024, np.eye(4)), "Hounsfield"),
+        (lambda hu: nifti((hu.T + 1024) // 8, np.eye(4)), "Hounsfield"),
         (lambda hu: nifti(hu.T, np.eye(4))[:-5000], "cut off"),
         (lambda hu: b"", "not a CT scan"),
     ],
@@ -162,7 +164,7 @@ def test_public_files_are_refused_for_the_right_reason(shared, refusal, name, re
 
 def test_lossless_syntaxes_give_the_same_pixels(shared):
     def pixels(name):
-        return series_in([Source(name, shared / f"data/ct/single/syntax_{name}.dcm")])[0].load().hu
+        return series_in([Source(name, shared / f"data/ct/single/syntax_{name}.dcm")])[0].load(AS_STATED).hu
 
     names = ["BigEndianExplicit", "DeflatedExplicitVRLittleEndian", "JPEG2000LosslessOnly", "JPEGLSLossless"]
     for name in [*names, "JPEGProcess14", "JPEGProcess14SV1", "LittleEndianImplicit", "RLELossless"]:

@@ -1,0 +1,89 @@
+"""What the chest itself shows of its extent, its scale and the way it lies, for files that do not say."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+from skimage.morphology import convex_hull_image
+
+from cancerdash.arrays import Array
+
+CELLS = 160  # across the coarse grid
+AERATED, BONE = -400, 200
+# An adult's, across both lungs and across the whole chest. Near the apex only the second holds.
+LUNG_SPAN_MM, WIDEST_CHEST_MM = 265, 400
+
+
+class Chest(NamedTuple):
+    """Masks of one slice, on a coarse grid."""
+
+    body: Array
+    lungs: Array
+    cell: int  # pixels a side
+
+    @classmethod
+    def of(cls, tissue: Array) -> "Chest":
+        """From the pixels (rows, cols) that are denser than lung."""
+        cell = max(1, round(max(tissue.shape) / CELLS))
+        coarse = ndimage.uniform_filter(tissue.astype(np.float32), cell)[cell // 2 :: cell, cell // 2 :: cell] > 0.5
+        # Opened, to part it from the couch and from text, and then grown back along a thin chest wall.
+        trunk = _largest(ndimage.binary_opening(coarse))
+        wall = ndimage.binary_dilation(trunk, iterations=CELLS // 8, mask=coarse)
+        if not trunk.any():
+            return cls(trunk, trunk, cell)
+        # The picture's edge, or a line drawn on it, may cut the wall, so the lungs need not be enclosed.
+        hull = convex_hull_image(wall)
+        labels, found = ndimage.label(ndimage.binary_opening(hull & ~coarse))
+        depth = ndimage.distance_transform_edt(np.pad(hull, 1))[1:-1, 1:-1]
+        rim = np.bincount(labels[depth < 3], minlength=found + 1) / np.bincount(labels.ravel())
+        lungs = (labels > 0) & (rim[labels] < 0.06)
+        return cls(ndimage.binary_fill_holes(trunk | lungs | (wall & (depth > 1))), lungs, cell)
+
+    @property
+    def pixel_mm(self) -> float:
+        """An estimate, good to about a tenth in adults."""
+        return min(LUNG_SPAN_MM / extent(self.lungs, 0), WIDEST_CHEST_MM / extent(self.body, 0)) / self.cell
+
+    def holding(self, pixels: Array) -> Array:
+        """Which pixels of the slice lie in the body. What is as thin as a letter is left out, even if it touches."""
+        trunk = _largest(ndimage.binary_opening(self.body, iterations=4))
+        rows, cols = (np.arange(length) // self.cell for length in pixels.shape)
+        return np.pad(trunk, (0, 1))[np.ix_(rows, cols)]
+
+    def values(self, pixels: Array, mask: Array) -> Array:
+        """The pixels well inside one of the masks."""
+        return pixels[self.cell // 2 :: self.cell, self.cell // 2 :: self.cell][ndimage.binary_erosion(mask, None, 2)]
+
+
+def extent(mask: Array, axis: int) -> int:
+    """Its width for axis 0, and its height for axis 1."""
+    filled = np.flatnonzero(mask.any(axis=axis))
+    return int(np.ptp(filled)) + 1 if len(filled) else 1
+
+
+def _largest(mask: Array) -> Array:
+    labels, found = ndimage.label(mask)
+    return labels == np.bincount(labels.ravel())[1:].argmax() + 1 if found else mask
+
+
+def guessed_axes(hu: Array) -> tuple[str, float]:
+    """Where the columns, rows and slices of `hu` (slices, rows, cols) run to, such as "LPS", and the size of a pixel.
+
+    A chest is wider than it is deep, has its spine at the back, and tapers to the neck. Left is a mere convention.
+    """
+    numbers = np.unique(np.linspace(0, len(hu) - 1, 16).round().astype(int))
+    chests = [Chest.of(hu[number] > AERATED) for number in numbers]
+    areas = np.array([chest.lungs.sum() for chest in chests])
+    fullest = chests[areas.argmax()]
+    if not fullest.lungs.any():
+        return "LPS", 1.0
+    is_sideways = extent(fullest.body, 1) > extent(fullest.body, 0)
+    if is_sideways:
+        hu, fullest = hu.swapaxes(1, 2), Chest(fullest.body.T, fullest.lungs.T, fullest.cell)
+    row, col = np.array(ndimage.center_of_mass(fullest.body)) * fullest.cell
+    reach = extent(fullest.body, 0) * fullest.cell / 12
+    spine = (hu[numbers, :, max(0, int(col - reach)) : int(col + reach)] > BONE).sum(axis=(0, 2))
+    depthwise = "P" if spine[int(row) :].sum() >= spine[: int(row)].sum() else "A"
+    spans = np.array([extent(chest.lungs, 0) for chest in chests])[areas > areas.max() / 10]
+    upwards = "S" if spans[0] >= spans[-1] else "I"
+    return (f"{depthwise}L" if is_sideways else f"L{depthwise}") + upwards, fullest.pixel_mm
