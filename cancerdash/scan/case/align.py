@@ -54,7 +54,7 @@ class Alignment:
         """The correlation of the two scans' vessels: everywhere, or in a shell round a point of the later one."""
         one, other = self.vessels
         if near is not None:
-            axes = zip(np.indices(one.shape, sparse=True), self.later.cells_of(near), strict=True)
+            axes = zip(np.ogrid[tuple(map(slice, one.shape))], self.later.cells_of(near).tolist(), strict=True)
             distance = CELL_MM * np.sqrt(sum((axis - at) ** 2 for axis, at in axes))
             shell = (distance > beyond_mm) & (distance < beyond_mm + NEAR_MM)
             one, other = one[shell], other[shell]

@@ -13,7 +13,8 @@ from cancerdash.errors import InputError
 from cancerdash.scan.case import summary
 from cancerdash.scan.case.case import Case
 from cancerdash.scan.case.compare import MOST_DAYS
-from cancerdash.scan.case.nodule import LARGEST_MM, Caliper, Nodule
+from cancerdash.scan.case.guidelines import GUIDELINES
+from cancerdash.scan.case.nodule import LARGEST_MM, SIZES, Caliper, Nodule
 from cancerdash.scan.case.terms import NoduleTerms, PatientTerms
 from cancerdash.scan.spot import MODEL_VERSION
 from cancerdash.scan.volume import Geometry, Place, Volume
@@ -30,7 +31,7 @@ class SavedMark(BaseModel, allow_inf_nan=False):
     place: Place
     state: Literal["suggested", "accepted", "dismissed"]
     confidence: float | None
-    sizes: dict[Literal["long_mm", "short_mm", "solid_mm"], Annotated[float, Field(gt=0, le=LARGEST_MM)]]
+    sizes: dict[Annotated[str, Field(pattern=f"^({'|'.join(SIZES)})$")], Annotated[float, Field(gt=0, le=LARGEST_MM)]]
     answers: NoduleTerms
     calipers: list[Caliper]
     paired: Place | Literal["new", "unknown"] | None
@@ -43,7 +44,7 @@ class CaseFile(BaseModel):
     geometry: Geometry
     is_searched: bool
     patient: PatientTerms
-    guideline: Literal["fleischner", "lung-rads", "bts"] | None
+    guideline: str | None = Field(pattern=f"^({'|'.join(GUIDELINES)})$")
     marks: list[SavedMark] = Field(max_length=MOST_MARKS)
     earlier: SavedEarlier | None
     # For people and other programs. They are worked out afresh on opening.
@@ -87,8 +88,8 @@ class CaseFile(BaseModel):
         case.is_searched = self.is_searched
         for saved in self.marks:
             found = replace(assess(volume, volume.nearest(np.array(saved.place))), confidence=saved.confidence)
-            answers, sizes = saved.answers.model_dump(exclude_none=True), dict(saved.sizes.items())
-            case.marks.append(Nodule(found, saved.state, sizes, answers, saved.calipers[:2], saved.paired))  # type: ignore[arg-type]
+            answers, sizes = saved.answers.model_dump(exclude_none=True), dict(saved.sizes)
+            case.marks.append(Nodule(found, saved.state, sizes, answers, saved.calipers[:2], saved.paired))
         if self.earlier:
             case.last_earlier = (self.earlier.scan, self.earlier.days)
         if self.model_version != MODEL_VERSION:

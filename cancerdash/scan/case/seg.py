@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pydicom.dataset import Dataset
 from pydicom.uid import generate_uid
-from skimage.draw import polygon
+from skimage.draw import polygon2mask
 
 from cancerdash import __version__
 from cancerdash.arrays import Array
@@ -17,8 +17,8 @@ from cancerdash.scan.case.nodule import Nodule
 from cancerdash.scan.spot import MODEL_VERSION
 
 # These must be present, though they may be empty, and programs that strip identifiers often delete them.
-REQUIRED = ("PatientID", "PatientName", "PatientBirthDate", "PatientSex", "AccessionNumber", "StudyID", "StudyDate")
-REQUIRED += ("StudyTime", "ReferringPhysicianName", "PositionReferenceIndicator")
+REQUIRED = ["PatientID", "PatientName", "PatientBirthDate", "PatientSex", "AccessionNumber", "StudyID", "StudyDate"]
+REQUIRED += ["StudyTime", "ReferringPhysicianName", "PositionReferenceIndicator"]
 MOST_SEGMENTS, SERIES_NUMBER = 255, 900
 
 
@@ -66,7 +66,7 @@ def _paint(labels: Array, segment: int, nodule: Nodule, pixel_mm: Array) -> None
     if spot.mask:
         labels[spot.mask.box][spot.mask.voxels] = segment
     elif spot.outline:
-        labels[spot.place.slice][polygon(*(spot.outline.points / pixel_mm).T, labels.shape[1:])] = segment
+        labels[spot.place.slice][polygon2mask(labels.shape[1:], spot.outline.points / pixel_mm)] = segment
 
 
 def _on_sources(frames: tuple[Any, ...], labels: Array) -> tuple[list[Dataset], Array]:

@@ -89,7 +89,7 @@ def describe(case: Case) -> dict[str, Any]:
     """Plain data, under the keys that docs/scans.md lists."""
     label, *others = case.series or ("",)
     questions = [question.model_dump(include={"about", "message", "option"}) for question in case.volume.questions]
-    described = {
+    described: dict[str, Any] = {
         "nodules": [describe_nodule(case, nodule) for nodule in case.nodules],
         "doubtful": [nodule.spot.describe(case.volume) for nodule in case.doubtful],
         "series": label,

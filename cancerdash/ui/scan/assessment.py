@@ -1,5 +1,7 @@
 """The list of marks, and the assessment of the selected one."""
 
+from typing import Any
+
 import streamlit as st
 
 from cancerdash.scan.case import summary
@@ -96,7 +98,7 @@ def _sizes(visit: Visit, nodule: Nodule) -> None:
     for place, name in zip(st.columns(len(names)), names, strict=True):
         label = "Solid part, mm" if name == "solid_mm" else f"{SIZES[name]} diameter, mm"
         correct = acting(visit, lambda _, name, mm: nodule.correct(name, mm), name)
-        look = {"key": f"{name} {nodule.key}", "optional": True, "step": 0.5, "format": "%.1f"}
+        look: dict[str, Any] = {"key": f"{name} {nodule.key}", "optional": True, "step": 0.5, "format": "%.1f"}
         with place:
             fields.bound(st.number_input, label, nodule.size(name), correct, **look)
     with st.container(horizontal=True, gap="xsmall"):

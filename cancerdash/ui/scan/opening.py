@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -173,11 +174,15 @@ def settings(visit: Visit) -> None:
     volume, comparison = visit.case.volume, visit.case.comparison
     if len(visit.series) > 1:
         labels, choose = [series.label for series in visit.series], acting(visit, Visit.choose_series)
-        about = {"options": range(len(labels)), "format_func": labels.__getitem__, "help": "The best comes first."}
+        about: dict[str, Any] = {
+            "options": range(len(labels)),
+            "format_func": labels.__getitem__,
+            "help": "The best comes first.",
+        }
         fields.bound(st.selectbox, "Series", visit.chosen, choose, key=f"series {visit.key}", **about)
     with st.container(horizontal=True):
         if comparison:
-            look = {"key": f"days {visit.key}", "optional": True, "step": 1, "width": 200}
+            look: dict[str, Any] = {"key": f"days {visit.key}", "optional": True, "step": 1, "width": 200}
             fields.bound(st.number_input, DAYS, comparison.days, acting(visit, _set_days), **look)
         if volume.is_picture or not volume.scale_known or volume.given.pixel_mm:
             shown = round(float(volume.pixel_mm[0]), 3) if volume.is_picture else volume.given.pixel_mm
@@ -191,5 +196,5 @@ def _length(visit: Visit, label: str, name: str, value: float | None, about: str
     def give(current: Visit, mm: float | None) -> None:
         current.give(**{name: mm})
 
-    look = {"step": 0.01, "format": "%.3f", "help": about, "width": 200}
+    look: dict[str, Any] = {"step": 0.01, "format": "%.3f", "help": about, "width": 200}
     fields.bound(st.number_input, label, value, acting(visit, give), key=name, optional=True, **look)

@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 from skimage.measure import find_contours
 
+from cancerdash.arrays import Array
 from cancerdash.errors import InputError
 from cancerdash.scan.case.compare import Comparison
 from cancerdash.scan.case.nodule import Caliper, Nodule
@@ -30,7 +31,7 @@ def viewer(visit: Visit) -> None:
         | {"lines": [line._asdict() for line in nodule.calipers]}
         for nodule, label in labels.items()
     ]
-    data = {"scans": [_scan(case.volume, marks)], "choices": visit.choices}
+    data: dict[str, Any] = {"scans": [_scan(case.volume, marks)], "choices": visit.choices}
     if comparison := case.comparison:
         earlier = [_drawn(comparison.earlier, spot, "lost", False, False) for spot, _ in case.lost]
         for nodule, label in labels.items():
@@ -112,7 +113,7 @@ def _link(comparison: Comparison, selected: Nodule | None) -> list[list[float]]:
     return (_in_mm(earlier, found) - _in_mm(later, line)).round(2).tolist()
 
 
-def _in_mm(volume: Volume, places: np.ndarray) -> np.ndarray:
+def _in_mm(volume: Volume, places: Array) -> Array:
     """From the first voxel, as the viewer counts."""
     z_mm = volume.to_patient(places * [1, 0, 0])[:, 2] - volume.to_patient(Place(0, 0, 0))[2]
     return np.column_stack([-z_mm, places[:, 1:] * volume.pixel_mm])
