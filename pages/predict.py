@@ -9,7 +9,7 @@ if not (chosen := models.chooser()):
     st.stop()
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.caption(elements.plain(about_model(chosen.model)))
+    st.container().caption(elements.plain(about_model(chosen.model)))
     settings = answer.settings(chosen.model)
 views = {"One patient": patients.one, "A file": patients.many} if chosen.model.needs else {"Images": patients.many}
 with fields.open_tab([*views, "Validate"], "predict") as title, elements.telling_errors():

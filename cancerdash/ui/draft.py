@@ -77,7 +77,9 @@ _drafts = Drafts(KEPT_SECONDS)
 
 @st.cache_resource(scope="session", on_release=lambda tab: _drafts.close(tab.draft), show_spinner=False)
 def _tab() -> Tab:
-    browser = st.context.cookies.get(COOKIE) or secrets.token_hex(16)  # with no cookie, a draft lasts one visit
+    # Touching the session's state also stops a run whose tab has closed, which must not open the draft again.
+    without_cookie = st.session_state.setdefault("browser", secrets.token_hex(16))
+    browser = st.context.cookies.get(COOKIE, without_cookie)
     person = visitors.name() if access.mode() == "sign-in" else ""  # two people may share a browser
     return Tab(_drafts.open(f"{browser} {person}"))
 

@@ -59,10 +59,12 @@ def draw(model: Model, row: Array, typed: Values, key: str) -> None:
         st.caption(f"The {len(shown)} that matter most, of {count(len(row), 'value')}. The others stay as they are.")
     values = values_of(model, row)
     height: int | Literal["content"] = 560 if len(shown) > IN_VIEW else "content"
-    with st.container(horizontal=True, vertical_alignment="bottom", height=height, border=False):
+    with st.container(horizontal=True, vertical_alignment="bottom", height=height, border=False, key="patient"):
         for column in shown:
             name = model.needs.names[column]
-            label = plain(name.replace("_", "_\u200b") if len(name) > FITTING else name)  # to break between words
+            label = (
+                plain(name).replace("_", "_\u200b") if len(name) > FITTING else plain(name)
+            )  # to break between words
             field = partial(fields.bound, key=f"{key} {name}", optional=True, width=WIDTH)
             apply = partial(typed.__setitem__, name)
             if levels := model.needs.levels.get(name):

@@ -19,7 +19,10 @@ def button(cohort: Cohort, disabled: bool = False) -> None:
     """Train on the cohort with the draft's methods. Draw it in a horizontal container, for what it says beside it."""
     most, noun = state.most_rows(cohort), cohort.input.noun
     label = "Train" if most == len(cohort) else f"Train on a sample of up to {count(most, noun)}"
-    pressed = st.button(label, key="train", type="primary", icon=":material/play_arrow:", disabled=disabled)
+    # The key names the data, so that a click is never taken for what another tab has opened since.
+    pressed = st.button(
+        label, key=f"train {cohort.name}", type="primary", icon=":material/play_arrow:", disabled=disabled
+    )
     if most < len(cohort):
         st.warning(f"This server cannot take all {count(len(cohort), noun)} in one study.", icon=":material/cut:")
     if pressed:

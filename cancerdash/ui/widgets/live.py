@@ -87,7 +87,7 @@ def _lines(figure: go.Figure, title: str) -> None:
     colours = {"domain": names, "range": [trace.line.color for trace in traces]}
     encoding["color"] = {"field": "line", "scale": colours, "legend": legend}
     st.markdown(f"**{elements.plain(title)}**")
-    st.vega_lite_chart(points, {"mark": {"type": "line", "point": True}, "encoding": encoding}, height=320, alt=title)
+    st.vega_lite_chart(points, {"mark": {"type": "line", "point": True}, "encoding": encoding}, height=420, alt=title)
 
 
 def _status(job: Job) -> str:

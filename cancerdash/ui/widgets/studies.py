@@ -52,7 +52,8 @@ def picker(current: StudyFolder) -> None:
     def go_to(name: str) -> None:
         st.query_params.study = name
 
-    fields.bound(st.selectbox, "Study", current.path.name, go_to, options=labels, format_func=labels.get)
+    key = f"study {label(current)}"  # a select box would go on showing a label that has changed
+    fields.bound(st.selectbox, "Study", current.path.name, go_to, key=key, options=labels, format_func=labels.get)
 
 
 def actions(stored: StudyFolder) -> None:
