@@ -21,8 +21,8 @@ from cancerdash.methods.catalogue import Step
 from cancerdash.methods.search.tune import Choice
 from cancerdash.methods.vision import weights
 from cancerdash.methods.vision.cnn import set_aside
-from cancerdash.study.engine import plan_for
 from cancerdash.study.fold import Fold
+from cancerdash.study.plan import Plan
 
 # Few training rows keep the plain loop short, and many held-out rows make the accuracies comparable.
 HELD_OUT = 0.7
@@ -43,7 +43,7 @@ def seconds(*words: object) -> float:
 
 def ours(cohort: Cohort, split: Split, seed: int) -> float:
     recipe = cancerdash.Recipe(models="cnn", tune="gwo", seed=seed).for_cohort(cohort)
-    model = Fold(plan_for(cohort, recipe, {})[0], split, 1, {}).fitted("cnn+gwo")
+    model = Fold(Plan.of(cohort, recipe, {}), split, 1, {}).fitted("cnn+gwo")
     return model.model.score(cohort.values[split.test], cohort.outcome.y[split.test])
 
 

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -12,12 +13,17 @@ from cancerdash.data.formats.read import read_table
 from cancerdash.data.images import holds_images
 from cancerdash.data.images.album import Album, read_album
 from cancerdash.data.images.checks import cohort_of_album
+from cancerdash.data.infer.candidates import Candidates, candidates
+from cancerdash.data.infer.target import with_outcome
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.samples import samples
 from cancerdash.data.source import Source
 from cancerdash.data.table import Table
+from cancerdash.errors import InputError
+from cancerdash.findings import Answer
 from cancerdash.report.charts.cohort import Exploration
 from cancerdash.ui import draft
+from cancerdash.words import listing
 
 
 @dataclass(eq=False)
@@ -43,6 +49,28 @@ class Opened:
     def result(self) -> tuple[Cohort, Roles]:
         table = self.table
         return cohort_of_album(self.album, self.roles) if self.album else cohort_of(table, self.roles)
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        return candidates(self.table)
+
+    @property
+    def title(self) -> str:
+        given = [source.name for source in self.sources if source.name not in self.layout.shared_with]
+        return listing(given or [self.table.name], most=3)
+
+    @property
+    def used_roles(self) -> Roles:
+        """The roles as inferred or, where they give no cohort, as far as they are known, so that they can be mended."""
+        if self.cohort:
+            return self.cohort.roles
+        with suppress(InputError):
+            return with_outcome(self.table, self.roles)
+        return self.roles
+
+    def inferred(self, name: str) -> Any:
+        """What the outcome reports of itself, such as its `positive` class or its `unit`."""
+        return self.cohort.outcome.counts().get(name) if self.cohort else None
 
     @property
     def is_read(self) -> bool:
@@ -82,12 +110,34 @@ def open_sample(name: str) -> Opened:
 
 def change_roles(**fields: Any) -> None:
     if before := opened():
-        after = Opened(before.sources, before.layout, before.roles.changed(**fields), before.credit)
-        if before.is_read:
-            after.album, after.table = before.album, before.table
-        put(after)
+        _change(before, before.layout, before.roles.changed(**fields))
 
 
 def change_layout(**fields: Any) -> None:
     if before := opened():
-        put(Opened(before.sources, before.layout.model_copy(update=fields), before.roles, before.credit))
+        _change(before, before.layout.changed(**fields), before.roles)
+
+
+def change_sources(sources: Sequence[Source], **fields: Any) -> None:
+    """Read other files, with these changes to the layout and with the roles as they are."""
+    if before := opened():
+        put(Opened(sources, before.layout.changed(**fields), before.roles, before.credit))
+
+
+def answer(chosen: Answer) -> None:
+    if before := opened():
+        _change(before, before.layout.answered(chosen), before.roles.answered(chosen))
+
+
+def start_again() -> None:
+    """Forget all that was said about the files, but for which of them name probes and a second cohort."""
+    if before := opened():
+        _change(before, Layout(annotation=before.layout.annotation, shared_with=before.layout.shared_with), Roles())
+
+
+def _change(before: Opened, layout: Layout, roles: Roles) -> None:
+    after = put(Opened(before.sources, layout, roles, before.credit))
+    if layout == before.layout:  # the files need not be read again
+        vars(after).update(
+            {name: vars(before)[name] for name in ("album", "table", "candidates") if name in vars(before)}
+        )

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import cancerdash
+from cancerdash.data.checks.confounding import batch_columns
 from cancerdash.data.formats.read import read_frame, read_table
 from cancerdash.data.genes.names import gene_key, sample_names
 from cancerdash.data.roles import Layout
@@ -132,6 +133,7 @@ def test_a_batch_that_tells_the_classes_apart_is_a_finding(column, values, confo
         source("counts.csv", counts()), sheet(SHEET.assign(**{column: values})), target="condition"
     )
     assert [finding.columns for finding in cohort.findings if finding.kind == "confounded"] == [(column,)] * confounded
+    assert batch_columns(cohort) == (["batch"] if column == "batch" else [])
 
 
 PROBES = pd.DataFrame(

@@ -8,6 +8,7 @@ import numpy as np
 
 from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
+from cancerdash.data.cohort import Cohort
 from cancerdash.data.columns import Columns
 from cancerdash.data.dates import days_in, holds_dates, order_of
 from cancerdash.data.splits import inner_folds
@@ -20,11 +21,6 @@ from cancerdash.words import listing
 TELLING_AUC = 0.7
 BEYOND_CHANCE = 3  # standard errors
 FOLDS = 5
-BATCH = re.compile(
-    r"\b(batch\w*|plate|run|lane|flow ?cell|chip|slide|scanner|platform|lab|cent(er|re)|hospital|"
-    r"institution|inst|cohort|tss)\b|"
-    r"^((study|source|tissue source|collection|recruiting) )?site( id| code| name)?$|^file$"
-)
 _HANDLING_DATE = re.compile(
     r"^date$|\b(scan|run|hyb\w*|process\w*|sequenc\w*|extract\w*|collect\w*|sampl\w*|array|assay)\b"
 )
@@ -33,24 +29,24 @@ _HANDLING_DATE = re.compile(
 class Cue(NamedTuple):
     name: str  # as it stands in a sentence
     values: Array  # one a row, NaN where it is not known
-    ordered: bool  # a quantity, and not the codes of categories
     column: str = ""
+    ordered: bool = False  # a quantity, and not the codes of categories
+    is_batch: bool = False
 
 
 def confounders(
     values: Array, columns: Columns, annotations: Table | None, outcome: Outcome, groups: Array
 ) -> Iterator[Finding]:
     """A finding that gives the AUC of each cue which tells some class from the rest by itself."""
-    cues = [*_depth(values, columns), *_handling(Table("", values, columns))]
-    cues += _handling(annotations) if annotations is not None else []
+    cues = [*_depth(values, columns), *_handling(Table("", values, columns), annotations)]
     telling = [(cue, area) for cue in cues if (area := _best_auc(cue, outcome.y, groups))]
     if not telling:
         return
     scores = listing(f"{cue.name} (AUC {area:.2f})" for cue, area in telling)
     message = f"The classes can be told apart by {scores} alone. "
     message += "A model may have learned how the samples were handled, and not the disease."
-    if spanning := [cue.column for cue, _ in telling if not cue.ordered and _spans(cue.values, outcome.y)]:
-        message += f" Validating by “{spanning[0]}” would show whether it holds where it has not been."
+    if spanning := [cue.column for cue, _ in telling if cue.is_batch and _spans(cue.values, outcome.y)]:
+        message += f" Validating by “{spanning[0]}” would show whether the score holds in a new one."
     yield Finding(
         kind="confounded",
         message=message,
@@ -59,25 +55,32 @@ def confounders(
     )
 
 
+def batch_columns(cohort: Cohort) -> list[str]:
+    """The batches, plates, sites and the like that can each be held out, since two or more have several outcomes."""
+    cues = _handling(Table("", cohort.values, cohort.columns), cohort.annotations)
+    return [cue.column for cue in cues if cue.is_batch and _spans(cue.values, cohort.outcome.strata)]
+
+
 def _depth(values: Array, columns: Columns) -> list[Cue]:
     if not columns.counts:
         return []
     genes = columns.genes
     reads = np.array([np.nansum(row[genes], dtype=float) for row in values])
     detected = np.array([np.count_nonzero(row[genes] > 0) for row in values], float)
-    return [Cue("sequencing depth", reads, True), Cue("the number of genes detected", detected, True)]
+    return [Cue("sequencing depth", reads, ordered=True), Cue("the number of genes detected", detected, ordered=True)]
 
 
-def _handling(table: Table) -> Iterator[Cue]:
-    for name, plain in table.plain.items():
-        if _HANDLING_DATE.search(plain) and holds_dates(table, name):
-            days = days_in(table, name, order_of(table, [name], None) or "day-first")
-            yield Cue(f"“{name}”", days, True, name)
-            yield Cue(f"the day in “{name}”", table[name], False, name)
-        elif BATCH.search(plain) and not vocabulary.MEASURED.search(plain):
-            codes, labels = table.categories(name)
-            if 1 < len(labels) <= len(table) / 2:
-                yield Cue(f"“{name}”", np.where(codes < 0, np.nan, codes), False, name)
+def _handling(*tables: Table | None) -> Iterator[Cue]:
+    for table in (table for table in tables if table is not None):
+        for name, plain in table.plain.items():
+            if _HANDLING_DATE.search(plain) and holds_dates(table, name):
+                days = days_in(table, name, order_of(table, [name], None) or "day-first")
+                yield Cue(f"“{name}”", days, name, ordered=True)
+                yield Cue(f"the day in “{name}”", table[name], name)
+            elif vocabulary.BATCH.search(plain) and not vocabulary.MEASURED.search(plain):
+                codes, labels = table.categories(name)
+                if 1 < len(labels) <= len(table) / 2:
+                    yield Cue(f"“{name}”", np.where(codes < 0, np.nan, codes), name, is_batch=True)
 
 
 def _best_auc(cue: Cue, y: Array, groups: Array) -> float:

@@ -68,7 +68,7 @@ def _parquet(data: bytes, layout: Layout, companions: Sequence[Table]) -> Table:
     return _from_frame(frame.rename(columns={"__index_level_0__": "index"}), layout)
 
 
-def from_frame(frame: Any, layout: Layout = Layout()) -> Table:  # noqa: B008
+def from_frame(frame: Any, layout: Layout) -> Table:
     """A pandas DataFrame as a Table. An index that says more than the row's position becomes a column."""
     unnamed_count = frame.index.names == [None] and frame.index.dtype.kind == "i"
     return replace(_from_frame(frame if unnamed_count else frame.reset_index(), layout), name="table")

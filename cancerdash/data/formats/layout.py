@@ -12,7 +12,6 @@ from cancerdash.data import vocabulary
 from cancerdash.data.cells import BLANK, Cells
 from cancerdash.data.formats import orange, wisconsin
 from cancerdash.data.formats.column_types import typed
-from cancerdash.data.formats.wisconsin import CELL_FEATURES  # noqa: F401
 from cancerdash.data.genes.matrix import FEWEST_GENES
 from cancerdash.data.genes.names import sample_names
 from cancerdash.data.roles import Layout, Roles

@@ -1,6 +1,7 @@
 """Whether the class can be told from what says nothing of the patient: a picture's border, size or format."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,8 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data.checks.confounding import is_telling
 from cancerdash.data.images.decode import Facts
-from cancerdash.data.images.pictures import resized
-from cancerdash.data.splits import inner_folds
+from cancerdash.data.images.pictures import THREADS, resized
+from cancerdash.data.splits import Split, inner_folds
 from cancerdash.metrics.classification import auc
 
 SIDE, BORDER, CUTS = 32, 2, (4, 8)
@@ -55,9 +56,13 @@ def _areas(views: Sequence[Array], y: Array, groups: Array) -> Array:
 
     classes = np.unique(y)
     probability = np.full((len(views), len(y), len(classes)), 1 / len(classes))
-    for split in inner_folds(y, groups, FOLDS, 0):
+
+    def predict(split: Split) -> None:
         forest = ExtraTreesClassifier(TREES, class_weight="balanced", random_state=0)
         forest.fit(views[0][split.train], y[split.train])
         probability[:, split.test] = [forest.predict_proba(view[split.test]) for view in views]
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(predict, inner_folds(y, groups, FOLDS, 0)))
     once = np.ones((len(y), 1))
     return np.array([[auc(y == c, each[:, i], once)[0] for i, c in enumerate(classes)] for each in probability])

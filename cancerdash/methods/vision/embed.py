@@ -1,22 +1,24 @@
 """Features of each image from a ResNet-18 that was trained on ImageNet."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn import functional
 
 from cancerdash.arrays import Array
 from cancerdash.data.images.pictures import resized
 from cancerdash.methods.vision import weights
-from cancerdash.methods.vision.tensors import as_tensor, full_precision, in_batches, loaded
+from cancerdash.methods.vision.tensors import as_tensor, device, full_precision, in_batches
 from cancerdash.progress import Series, emit
 
 # The fourth stage tells dogs from cars. Tissue is told better, and sooner, by the textures of the first three.
 STAGES = {"layer1": 64, "layer2": 128, "layer3": 256}
-STEM = ("conv1", "bn1", "relu", "maxpool")
+STEM = ("conv1", "bn1")
+NORM_EPSILON = 1e-5
 IMAGENET_MEAN, IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 BATCH, BATCHES_A_REPORT = 16, 4
 EMBEDDED = Series("Images embedded", "Part")
@@ -45,33 +47,49 @@ class Embed:
     def new_columns(self) -> list[str]:
         return [f"stage {s}, channel {c + 1}" for s, width in enumerate(STAGES.values(), 1) for c in range(width)]
 
-    def network(self) -> nn.Module:
-        from torchvision.models import resnet18
+    def network(self) -> "ResNet":
+        return ResNet(self.weights_)
 
-        with torch.device("meta"):  # no weights need be drawn at random first
-            whole = resnet18()
-        return _fused(loaded(nn.ModuleDict({name: getattr(whole, name) for name in (*STEM, *STAGES)}), self.weights_))
-
-    def maps(self, network: nn.Module, images: Array) -> list[Tensor]:
+    def maps(self, network: "ResNet", images: Array) -> list[Tensor]:
         """Each stage's output, as (rows, channels, height, width)."""
         with torch.no_grad(), full_precision():
             x = as_tensor(resized(images, self.size))
             mean, spread = (x.new_tensor(each)[:, None, None] for each in (IMAGENET_MEAN, IMAGENET_SPREAD))
-            x, found = ((x - mean) / spread).contiguous(memory_format=torch.channels_last), []
-            for name, layer in network.named_children():
-                x = layer(x)
-                found += [x] * (name in STAGES)
+            return network.stages(((x - mean) / spread).contiguous(memory_format=torch.channels_last))
+
+
+class ResNet:
+    """The first stages of torchvision's ResNet-18, which takes seconds to import.
+
+    Each batch normalisation is folded into the convolution before it.
+    """
+
+    def __init__(self, weights: Mapping[str, Array]) -> None:
+        tensors = {name: torch.tensor(array, device=device()) for name, array in weights.items()}
+        self.layers = {}
+        for name in (name.removesuffix(".weight") for name, tensor in tensors.items() if tensor.ndim == 4):
+            norm = name.replace("conv", "bn").replace("downsample.0", "downsample.1")
+            scale = tensors[f"{norm}.weight"] / (tensors[f"{norm}.running_var"] + NORM_EPSILON).sqrt()
+            kernel = (tensors[f"{name}.weight"] * scale[:, None, None, None]).to(memory_format=torch.channels_last)
+            self.layers[name] = kernel, tensors[f"{norm}.bias"] - tensors[f"{norm}.running_mean"] * scale
+
+    def stages(self, x: Tensor) -> list[Tensor]:
+        x = functional.max_pool2d(self._convolved("conv1", x, stride=2), 3, stride=2, padding=1).relu_()
+        found = []
+        for stage in STAGES:
+            x = self._block(f"{stage}.1", self._block(f"{stage}.0", x))
+            found.append(x)
         return found
 
+    def _block(self, name: str, x: Tensor) -> Tensor:
+        halves = f"{name}.downsample.0" in self.layers
+        inner = self._convolved(f"{name}.conv1", x, stride=2 if halves else 1).relu_()
+        shortcut = self._convolved(f"{name}.downsample.0", x, stride=2) if halves else x
+        return self._convolved(f"{name}.conv2", inner).add_(shortcut).relu_()
 
-def _fused(network: nn.Module) -> nn.Module:
-    """Each batch normalisation folded into the convolution before it, which saves a quarter of the time."""
-    for parent in list(network.modules()):
-        for (name, layer), (next_name, following) in pairwise(list(parent.named_children())):
-            if isinstance(layer, nn.Conv2d) and isinstance(following, nn.BatchNorm2d):
-                parent.add_module(name, nn.utils.fuse_conv_bn_eval(layer, following))
-                parent.add_module(next_name, nn.Identity())
-    return network
+    def _convolved(self, name: str, x: Tensor, stride: int = 1) -> Tensor:
+        kernel, bias = self.layers[name]
+        return functional.conv2d(x, kernel, bias, stride, padding=kernel.shape[-1] // 2)
 
 
 def pooled(maps: list[Tensor]) -> Array:

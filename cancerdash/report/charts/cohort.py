@@ -8,16 +8,18 @@ import plotly.graph_objects as go
 
 from cancerdash.arrays import Array
 from cancerdash.data.cohort import Cohort
+from cancerdash.data.columns import Columns
 from cancerdash.methods.chain import Complete
 from cancerdash.methods.diagnostics import Ranking
+from cancerdash.methods.prepare.counts import LogCPM
 from cancerdash.methods.prepare.scale import Log, Standardize
 from cancerdash.methods.select.filters import Components, fisher_score
 from cancerdash.report.charts.diagnostics import ranking
-from cancerdash.report.charts.style import DIVERGING, GREY, colour, figure, named_axis, text
+from cancerdash.report.charts.style import DIVERGING, GREY, PALETTE, colour, figure, named_axis, text
 
 MOST_ROWS, MOST_MAPPED_COLUMNS = 2_000, 2_000
 MOST_CORRELATED, MOST_IN_HEAT_MAP, MOST_HEAT_MAP_ROWS = 20, 40, 300
-NO_CLUSTER = "Noise"
+NO_CLUSTER, OTHERS, DEPTH = "Noise", "Other or missing", "Sequencing depth"
 _DIVIDER = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": GREY}}
 
 
@@ -32,18 +34,28 @@ class Exploration:
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return getattr(self.cohort.outcome, "labels", ()) or ("All rows",)
+        return self.cohort.outcome.labels or ("All rows",)
 
     @cached_property
     def classes(self) -> Array:
         return self.cohort.outcome.strata[self.rows] if len(self.labels) > 1 else np.zeros(len(self.rows), int)
 
     @cached_property
+    def _logged(self) -> tuple[Array, Columns]:
+        """The drawn rows, with genes on the scale that training gives them by default."""
+        values, columns = self.cohort.values[self.rows], self.cohort.columns
+        if columns.counts:
+            step = LogCPM().fit(values, columns=columns)
+            return step.transform(values), columns.take(step.positions)
+        if len(columns) > 200:
+            values = Log(skewed=True).fit(values, columns=columns).transform(values)
+        return values, columns
+
+    @cached_property
     def _prepared(self) -> tuple[Array, Complete]:
-        values, categorical = self.cohort.values[self.rows], self.cohort.columns.categorical
-        for step in (Log(skewed=True), Standardize()) if values.shape[1] > 200 else (Standardize(),):
-            values = step.fit(values, categorical=categorical).transform(values)
-        complete = Complete.fit(values, categorical)
+        values, columns = self._logged
+        values = Standardize().fit(values, categorical=columns.categorical).transform(values)
+        complete = Complete.fit(values, columns.categorical)
         return complete.transform(values), complete
 
     @cached_property
@@ -54,12 +66,14 @@ class Exploration:
     @cached_property
     def features(self) -> list[str]:
         """The cohort's columns in the same order."""
-        return [self.cohort.columns.names[i] for i in dict.fromkeys(self._prepared[1].sources[self._telling].tolist())]
+        return [self._logged[1].names[i] for i in dict.fromkeys(self._prepared[1].sources[self._telling].tolist())]
 
     @cached_property
     def scaled(self) -> Array:
-        """The drawn rows, standardised and without gaps. Of a great many columns, an even sample."""
-        return _thinned(self._prepared[0])
+        """The drawn rows, standardised and without gaps or clinical columns. Of a great many columns, a sample."""
+        (values, complete), columns = self._prepared, self._logged[1]
+        mapped = ~columns.mask(columns.clinical)[complete.sources]
+        return _thinned(values[:, mapped] if mapped.any() else values)
 
     @cached_property
     def raw(self) -> Array:
@@ -74,7 +88,7 @@ class Exploration:
         return np.pad(places, [(0, 0), (0, 2 - places.shape[1])]), np.r_[pca.shares_, 0]
 
     def balance(self) -> go.Figure:
-        sizes = np.bincount(self.cohort.outcome.strata) if len(self.labels) > 1 else [len(self.cohort)]
+        sizes = np.bincount(self.cohort.outcome.strata)
         bars = go.Bar(
             y=sizes,
             marker={"color": [colour(number) for number in range(len(sizes))]},
@@ -107,7 +121,7 @@ class Exploration:
 
     def pca_map(self, groups: Array | None = None, names: tuple[str, ...] = ()) -> go.Figure:
         """The rows on their first two principal components, coloured by class or by the `groups` given."""
-        places, shares = self._components
+        places = self._components[0]
         groups, names = (self.classes, self.labels) if groups is None else (groups, names)
         traces = [
             go.Scatter(
@@ -115,13 +129,46 @@ class Exploration:
                 y=places[groups == number, 1],
                 mode="markers",
                 name=text(name),
-                marker={"color": GREY if name == NO_CLUSTER else colour(number), "size": 7, "opacity": 0.75},
+                marker={"color": GREY if name in (NO_CLUSTER, OTHERS) else colour(number), "size": 7, "opacity": 0.75},
                 hoverinfo="name",
             )
             for number, name in enumerate(names)
         ]
-        x, y = (f"Component {n + 1} ({shares[n]:.0%} of the variance)" for n in range(2))
-        return figure(traces, x, y, showlegend=True)
+        return figure(traces, *self._map_axes, showlegend=True)
+
+    @cached_property
+    def colourings(self) -> list[str]:
+        """What else the map can be coloured by: depth, the annotations, and the clinical columns or categories."""
+        columns = self.cohort.columns
+        others = [name for name in self.cohort.column_names if name not in columns.position]
+        described = [name for name in columns.names if name in (columns.clinical or columns.levels)]
+        return [*([DEPTH] if columns.counts else []), *others, *described]
+
+    def pca_map_by(self, name: str) -> go.Figure:
+        """The map coloured by one of `colourings`: a colour a category, or a scale for numbers and dates."""
+        if name == DEPTH:
+            return self._shaded_map(np.nansum(self.cohort.values[self.rows][:, self.cohort.columns.genes], axis=1))
+        column = self.cohort.column(name).take(self.rows)
+        codes, labels = column.categories(name)
+        if not column.columns.levels and len(labels) > len(PALETTE):
+            return self._shaded_map(column[name])
+        common = np.sort(np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")[: len(PALETTE) - 1])
+        has_colour, names = np.isin(codes, common), [labels[code] for code in common]
+        groups = np.where(has_colour, np.searchsorted(common, codes), len(common))
+        return self.pca_map(groups, tuple(names if has_colour.all() else [*names, OTHERS]))
+
+    def _shaded_map(self, shades: Array) -> go.Figure:
+        x, y = self._components[0].T
+        marker = {"color": shades, "colorscale": "Viridis", "size": 7, "colorbar": {"thickness": 12}}
+        points = go.Scatter(
+            x=x, y=y, mode="markers", marker=marker, hovertemplate="%{marker.color:.4~r}<extra></extra>"
+        )
+        return figure([points], *self._map_axes)
+
+    @property
+    def _map_axes(self) -> tuple[str, str]:
+        x, y = (f"Component {n + 1} ({self._components[1][n]:.0%} of the variance)" for n in range(2))
+        return x, y
 
     def correlations(self) -> go.Figure:
         values, names = self._top(MOST_CORRELATED)
@@ -148,7 +195,7 @@ class Exploration:
 
     def _top(self, number: int) -> tuple[Array, list[str]]:
         values, complete = self._prepared
-        names = complete.columns(self.cohort.columns).names
+        names = complete.columns(self._logged[1]).names
         return values[:, self._telling[:number]], [names[position] for position in self._telling[:number]]
 
 

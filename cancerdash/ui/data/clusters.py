@@ -9,7 +9,7 @@ from cancerdash.arrays import Array
 from cancerdash.methods import clustering
 from cancerdash.report.charts.classes import count_matrix
 from cancerdash.report.charts.cohort import NO_CLUSTER, Exploration
-from cancerdash.ui.data.opening import Opened
+from cancerdash.ui.opened import Opened
 from cancerdash.ui.widgets import elements
 from cancerdash.words import count
 
@@ -34,9 +34,11 @@ def clusters(opened: Opened) -> None:
 
     shown = min(result.number, MOST_CLUSTERS)
     names = [f"Cluster {number + 1}" for number in range(shown)]
-    names += ["Other clusters"] * (result.number > shown)
+    if result.number > shown:
+        names.append("Other clusters")
     groups = np.where(result.clusters == clustering.NOISE, len(names), result.clusters.clip(max=shown))
-    names += [NO_CLUSTER] * bool(result.noise)
+    if result.noise:
+        names.append(NO_CLUSTER)
     left, right = st.columns(2, gap="large")
     with left:
         elements.chart(exploration.pca_map(groups, tuple(names)), "Clusters on the PCA map")

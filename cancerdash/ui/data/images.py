@@ -2,24 +2,20 @@
 
 from collections.abc import Callable, Iterable
 from itertools import takewhile
-from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from cancerdash.arrays import Array
 from cancerdash.data.cohort import Cohort
-from cancerdash.data.images.album import Album
-from cancerdash.data.images.checks import with_hints
-from cancerdash.data.infer.target import MOST_CLASSES
 from cancerdash.report.charts.images import alike_groups, inline, png, spread_over
 from cancerdash.study.recipe import Recipe
-from cancerdash.ui.data.opening import Opened, change_roles
+from cancerdash.ui.data import roles
+from cancerdash.ui.opened import Opened
 from cancerdash.ui.widgets.elements import plain
 from cancerdash.words import count
 
 WIDTH, IN_A_ROW, MOST_ROWS = 104, 6, 6
-NOBODY = "Not known"
 PAPER = Recipe(prepare=("grey", "equalize", "bin-smooth"))
 
 
@@ -30,48 +26,20 @@ def gallery(pictures: Iterable[tuple[bytes, str]], width: int = WIDTH) -> None:
             st.image(inline(picture), plain(caption) or None, width=width, alt=caption or "One of the images")
 
 
-def _on_change(opened: Opened, name: str, fields: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
-    key = f"{opened.key} {name}"
-    return {"key": key, "on_change": lambda: change_roles(**fields(st.session_state[key]))}
-
-
-def main_roles(opened: Opened) -> None:
-    table, roles = opened.table, with_hints(opened.table, opened.roles)
-    if not (columns := list(table.columns.names)):
+def controls(opened: Opened) -> None:
+    if not (columns := opened.table.columns.names):
         return
     with st.container(horizontal=True):
-        st.selectbox(
-            "Class",
-            columns,
-            columns.index(roles.target) if roles.target else None,
-            help="From the folders, or from a column of your table.",
-            **_on_change(opened, "class", lambda name: {"target": name, "positive": None, "omit": ()}),
-        )
-        patients = [NOBODY, *columns]
-        st.selectbox(
-            "Patient",
-            patients,
-            patients.index(roles.patient or NOBODY),
-            help="Images of one patient stay on one side of every split.",
-            **_on_change(opened, "patient", lambda name: {"patient": "" if name == NOBODY else name}),
-        )
-        if roles.target and len(labels := table.categories(roles.target)[1]) <= MOST_CLASSES:
-            kept = [label for label in labels if label not in roles.omit]
-            positive = roles.positive or (opened.cohort.outcome.counts().get("positive") if opened.cohort else None)
-            st.selectbox(
-                "Positive class",
-                kept,
-                kept.index(positive) if positive in kept else None,
-                placeholder="All classes apart",
-                help="The disease. Among many classes, choosing one sets it against the rest.",
-                **_on_change(opened, "positive", lambda label: {"positive": label}),
-            )
-            omit = _on_change(opened, "omit", lambda own: {"omit": tuple(own), "positive": None})
-            st.multiselect("Leave out", labels, roles.omit, placeholder="No class", select_all=False, **omit)
+        classes = [name for name in columns if name != opened.table.hints.patient]
+        roles.outcome(opened, "Class", classes, "From the folders, or from a column of your table.")
+        roles.patient(opened, columns, "Not known")
+        roles.positive_class(opened)
+        roles.omitted_classes(opened)
+    roles.split_copies(opened)
 
 
-def overview(opened: Opened, album: Album) -> None:
-    if not (cohort := opened.cohort):
+def details(opened: Opened) -> None:
+    if not (cohort := opened.cohort) or not (album := opened.album):
         return
     views: dict[str, Callable[[], None]] = {"Classes": lambda: _by_class(cohort)}
     if alike_groups(cohort):
@@ -90,7 +58,7 @@ def _skipped(skipped: dict[str, str]) -> None:
 
 
 def _by_class(cohort: Cohort) -> None:
-    for number, label in enumerate(getattr(cohort.outcome, "labels", ()) or ("No class",)):
+    for number, label in enumerate(cohort.outcome.labels or ("No class",)):
         rows = np.flatnonzero(cohort.outcome.y == number)
         st.markdown(f"**{plain(label)}** · {count(len(rows), 'image')}")
         gallery((png(cohort.values[row]), "") for row in spread_over(rows, IN_A_ROW))

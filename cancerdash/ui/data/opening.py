@@ -1,7 +1,6 @@
 """Choosing files on the Data screen, and reading the findings."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 import streamlit as st
@@ -9,14 +8,11 @@ import streamlit as st
 from cancerdash.data.downloads import DOWNLOADS
 from cancerdash.data.samples import samples
 from cancerdash.data.source import Source
-from cancerdash.findings import Finding
 from cancerdash.server import access
-from cancerdash.ui.opened import Opened as Opened
-from cancerdash.ui.opened import change_layout as change_layout
-from cancerdash.ui.opened import change_roles as change_roles
-from cancerdash.ui.opened import open_files, open_sample
+from cancerdash.ui.opened import Opened, change_sources, open_files, open_sample
 from cancerdash.ui.widgets import upload
 from cancerdash.ui.widgets.elements import plain
+from cancerdash.ui.widgets.findings import findings as findings
 
 
 def chooser() -> None:
@@ -43,23 +39,15 @@ def chooser() -> None:
 def labels_chooser(before: Opened) -> None:
     """For a matrix that came without its outcome."""
 
-    def join(labels: list[Source]) -> None:
-        open_files([*before.sources, *labels], layout=before.layout)
-
-    upload.handing_over("If the outcome is in a second file, add it here", "labels", join)
+    label = "If the outcome is in a second file, add it here"
+    upload.handing_over(label, "labels", lambda labels: change_sources([*before.sources, *labels]))
 
 
 def _folder_chooser() -> None:
-    with st.popover("Open a folder of images", icon=":material/folder_open:"), st.form("folder", border=False):
+    with st.popover("Open a folder", icon=":material/folder_open:"), st.form("folder", border=False):
         typed = st.text_input("Its path on this computer").strip().strip('"')
         if st.form_submit_button("Open") and typed:
             if os.path.isdir(path := os.path.expanduser(typed)):  # noqa: PTH111, PTH112 (these raise on no text)
                 open_files([Source(Path(path).resolve().name, Path(path))])
             else:
                 st.error(plain(f"There is no folder “{typed}”. Check the path."), icon=":material/error:")
-
-
-def findings(found: Sequence[Finding]) -> None:
-    for finding in found:
-        icon = ":orange[:material/warning:]" if finding.caution else ":gray[:material/check_circle:]"
-        st.markdown(f"{icon} **{finding.kind.replace('-', ' ').capitalize()}.** {plain(finding.message)}")

@@ -1,22 +1,25 @@
 """Looking at a table before training."""
 
+import numpy as np
 import streamlit as st
 
+from cancerdash.data.checks.codes import with_codes
 from cancerdash.report.charts.cohort import MOST_ROWS
-from cancerdash.ui.data import roles
 from cancerdash.ui.data.clusters import clusters
-from cancerdash.ui.data.opening import Opened
-from cancerdash.ui.widgets import elements
+from cancerdash.ui.data.roles import MOST_OFFERED
+from cancerdash.ui.opened import Opened
+from cancerdash.ui.widgets import elements, fields
+from cancerdash.words import count
 
-MOST_OFFERED = 300
+WINDOW = (50, 40)  # rows and columns of the preview
+OUTCOME = "The outcome"
 
 
-@st.fragment
 def explore(opened: Opened) -> None:
     """Only the open tab is worked out."""
     views = {
         "Overview": _overview,
-        "Rows and roles": roles.preview,
+        "Rows and roles": _preview,
         "Features": _features,
         "Correlations": _correlations,
         "Heat map": _heat_map,
@@ -32,11 +35,35 @@ def explore(opened: Opened) -> None:
 
 
 def _overview(opened: Opened) -> None:
-    left, right = st.columns(2, gap="large")
-    with left:
-        elements.chart(opened.exploration.balance(), "Class balance")
-    with right:
-        elements.chart(opened.exploration.pca_map(), "PCA map", "Rows that lie close have similar features.")
+    exploration = opened.exploration
+    places = elements.two_columns()
+    if len(exploration.labels) > 1:
+        with next(places):
+            elements.chart(exploration.balance(), "Class balance")
+    with next(places):
+        chart, name = st.container(), OUTCOME
+        if exploration.colourings:
+            name = fields.kept(st.selectbox, "Colour the map by", OUTCOME, options=[OUTCOME, *exploration.colourings])
+        with chart:
+            figure = exploration.pca_map() if name == OUTCOME else exploration.pca_map_by(name)
+            elements.chart(figure, "PCA map", "Rows that lie close have similar features.")
+
+
+def _preview(opened: Opened) -> None:
+    """A window on the file, with each column's role and type above it."""
+    table, cohort = with_codes(opened.table), opened.result[0]
+    role = {name: summary.role for name, summary in cohort.other_columns.items()}
+    names = sorted(table.columns.names, key=lambda name: name not in role and name not in table.columns.clinical)
+    names = sorted(names[: WINDOW[1]], key=table.columns.position.__getitem__)
+    top = table.take(np.arange(min(len(table), WINDOW[0])))
+    shown = {
+        f"{name} · {role.get(name, 'feature')}, {'category' if name in table.columns.levels else 'number'}": top.texts(
+            name
+        )
+        for name in names
+    }
+    st.dataframe(shown, height=320, alt="The first rows of the file")
+    st.caption(f"{len(top)} of {count(len(table), 'row')} and {len(names)} of {count(len(table.columns), 'column')}.")
 
 
 def _features(opened: Opened) -> None:
