@@ -8,8 +8,8 @@ from cancerdash.report.text.effects import proportional_hazards, ratios
 from cancerdash.report.text.explore import about_sweep, sweep_table
 from cancerdash.report.text.tables import TitledTable
 from cancerdash.report.text.writeup.cohort import flow
-from cancerdash.study.analyses.effects import Effects
 from cancerdash.study.analyses.permutation import PermutationTest
+from cancerdash.study.effects import Effects
 from cancerdash.study.study import Study
 
 MOST_RATIOS = 50

@@ -45,7 +45,6 @@ def test_threshold_opens_on_the_counts_of_the_confusion_matrix(page, stored):
     page.get_by_role("slider").press("Home")
     expect(page.get_by_test_id("stMetricValue").first).to_have_text("100.0%")
     page.reload()
-    open_tab(page, "Threshold")
     expect(page.get_by_test_id("stMetricValue").first).to_have_text("100.0%")
 
 

@@ -66,7 +66,8 @@ def pens(contenders: Mapping[str, Contender]) -> dict[str, Pen]:
     found = {}
     for name, contender in contenders.items():
         method = contender.step.method
-        found[name] = Pen(colour(methods.index(method)), DASHES[drawn[method.name] % len(DASHES)])
+        alike = [other for other in methods if other.outcomes[0] == method.outcomes[0]]
+        found[name] = Pen(colour(alike.index(method)), DASHES[drawn[method.name] % len(DASHES)])
         drawn[method.name] += 1
     return found
 

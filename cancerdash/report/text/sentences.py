@@ -37,7 +37,7 @@ def answer(study: "Study") -> str:
 def _scores(study: "Study", metrics: Sequence[str]) -> str:
     """They are corrected for the model's being picked, and stand beside their baselines."""
     outcome, overall = study.cohort.outcome, study.summary.overall
-    baseline = tables.held_out_baseline(study)
+    baseline = study.baseline
     parts = []
     for name in metrics:
         metric = outcome.metrics[name]

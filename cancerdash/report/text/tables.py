@@ -30,10 +30,6 @@ def difference(metric: Metric, score: Score) -> str:
     return f"{with_interval(score, '+.1f', 100)} points" if metric.percent else with_interval(score, "+.3f")
 
 
-def held_out_baseline(study: Study) -> dict[str, float]:
-    return study.cohort.outcome.take(study.once_each(study.best).rows).baseline()
-
-
 def leaderboard_table(study: Study) -> TitledTable:
     return TitledTable(leaderboard(study), "Leaderboard", "Brackets hold 95% intervals.")
 
@@ -49,7 +45,7 @@ def leaderboard(study: Study) -> Rows:
         {"Model": label, **{m.label: m.show_score(scores[name]) for name, m in shown.items()}, "Build time": time}
         for (label, scores), time in zip(scored.items(), [*times, ""], strict=False)
     ]
-    baseline = held_out_baseline(study)
+    baseline = study.baseline
     guessed = {m.label: m.show(baseline[name]) if name in baseline else "" for name, m in shown.items()}
     return [*rows, {"Model": "Baseline", **guessed, "Build time": ""}]
 

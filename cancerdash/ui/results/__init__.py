@@ -13,7 +13,7 @@ from cancerdash.report.text import sentences
 from cancerdash.report.text.explore import about_tries
 from cancerdash.study.study import Study
 from cancerdash.ui.data import opening
-from cancerdash.ui.widgets import elements, tries
+from cancerdash.ui.widgets import elements, fields, tries
 from cancerdash.workspace.folder import StudyFolder
 
 
@@ -44,8 +44,7 @@ def show(study: Study, stored: StudyFolder) -> None:
     """All of a finished study: the answer, what must be read with it, and the tabs."""
     st.subheader(elements.plain(sentences.answer(study)), anchor=False)
     st.caption(elements.plain(sentences.how_measured(study)))
-    if warnings := [*sentences.cautions(study), *sentences.problems(study)]:
-        st.warning("\n\n".join(map(elements.plain, warnings)), icon=":material/warning:")
+    elements.warnings([*sentences.cautions(study), *sentences.problems(study)])
     other_tries = st.empty()
     tabs(study, stored)
     with st.expander("The data and the methods"):
@@ -62,8 +61,6 @@ def tabs(study: Study, stored: StudyFolder) -> None:
     """Only the open tab is worked out."""
     if not stored.finished:  # deleted in another tab
         st.rerun()
-    shown = [view for view in views() if view.suits(study)]
-    for tab, view in zip(st.tabs([view.title for view in shown], key="results", on_change="rerun"), shown, strict=True):
-        if tab.open:
-            with tab, elements.telling_errors():
-                view.draw(study, stored)
+    shown = {view.title: view for view in views() if view.suits(study)}
+    with fields.open_tab(list(shown), f"results {stored.path.name}") as title, elements.telling_errors():
+        shown[title].draw(study, stored)

@@ -22,7 +22,7 @@ PICKED = "A model that was picked as its study's best looks a little better here
 
 
 def another_study(study: Study, stored: StudyFolder) -> None:
-    own, origin = stored.path.name, None
+    own, origin = stored.path.name, state.rerun_of(stored)
     listed = [*([origin] if origin else []), *state.workspace().studies()[: studies.MOST_LISTED]]
     found = {each.path.name: each for each in listed if each.finished and each.path.name != own}
     if len(study.ranked) > 1:
@@ -34,13 +34,13 @@ def another_study(study: Study, stored: StudyFolder) -> None:
     first = own if own in found and not origin else next(iter(found))
     with st.container(horizontal=True):
         ours = chosen_model(study, stored)
-        titles = {name: "This study" if name == own else studies.title(each) for name, each in found.items()}
+        titles = {name: "This study" if name == own else studies.label(each) for name, each in found.items()}
         name = _choose("Against the study", first, titles, f"rival {own}", 440)
         other = state.study(found[name])
         labels = {each: other.labels[each] for each in other.ranked if (name, each) != (own, ours)}
         theirs = _choose("And its model", next(iter(labels)), labels, f"rival model {own} {name}", 260)
     if name != own and sentences.reservations(other):
-        st.warning(elements.plain(f"In the other study: {sentences.answer(other)}"), icon=":material/warning:")
+        elements.warnings([f"In the other study: {sentences.answer(other)}"])
     if same_patients(study, other):
         difference = compare(other, study, (theirs, ours))
         rival = other.labels[theirs] if name == own else f"the other's {other.labels[theirs]}"

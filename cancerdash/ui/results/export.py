@@ -11,6 +11,7 @@ from cancerdash.study.study import Study
 from cancerdash.ui.results import View
 from cancerdash.ui.results.cohort import split_by
 from cancerdash.ui.widgets import blocks, download, models
+from cancerdash.ui.widgets.effects import with_references
 from cancerdash.ui.widgets.models import chosen_model
 from cancerdash.workspace import analyses
 from cancerdash.workspace.folder import StudyFolder
@@ -20,7 +21,7 @@ def export(study: Study, stored: StudyFolder) -> None:
     from cancerdash.report.documents.calculator import NO_CALCULATOR, calculator_page
     from cancerdash.report.documents.study import study_report
 
-    test = analyses.read(stored, permutation_test)
+    study, test = with_references(study, stored), analyses.read(stored, permutation_test)
     left, right = st.columns(2, gap="large")
     with left:
         st.markdown("**Report**")

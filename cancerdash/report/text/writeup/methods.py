@@ -80,9 +80,10 @@ def predictors(study: Study) -> str:
     if recipe.select and (clinical := [name for name in columns.names if name in columns.clinical - columns.forced]):
         said.append(f"Selection passed over the {count(len(clinical), 'other clinical column')}, which stayed in.")
     encoded, native = _by_encoding(study)
+    many_levels = target_encoded(columns) if recipe.encoding == "target" else []
     if not (columns.levels and encoded):
         return " ".join(said)
-    if many_levels := target_encoded(columns):
+    if many_levels:
         said.append(
             f"The many categories of {quoted(many_levels)} became one number a column, by target encoding that was "
             "cross-fitted within the training rows (Micci-Barreca 2001)."
@@ -128,6 +129,7 @@ def splits(study: Study) -> str:
         return sentences.joined(*said, *study.caveats)
     if study.validation.stratified:
         said.append("The splits were stratified by outcome.")
+    said += [finding.message for finding in study.cohort.findings if finding.kind == "split-column"]
     first = study.splits[0]
     if study.recipe.validate_from and (unused := len(study.cohort) - len(first.train) - len(first.test)):
         said.append(f"Neither side had the {count(unused, noun)} with no date, or of a patient who was tested.")
