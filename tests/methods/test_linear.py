@@ -6,6 +6,7 @@ import pytest
 from cancerdash.methods.models.classifiers import Logistic
 from cancerdash.methods.models.elastic_net import ElasticNet
 from cancerdash.methods.models.survival.cox import Cox
+from cancerdash.methods.select.cox_score import CoxScore
 from cancerdash.metrics.likelihoods import class_probability
 from cancerdash.metrics.splines import with_splines
 from tests import regressions
@@ -85,3 +86,13 @@ def test_the_linear_form_gives_the_risks_of_both_causes(model):
     form = model.fit(X, TARGETS["time"]).linear_form()
     linear = with_splines(X, form.knots) @ form.coefficients.T + form.intercepts
     np.testing.assert_allclose(linear, model.predict_causes(X), atol=1e-10)
+
+
+@pytest.mark.parametrize("forced", [False, True])
+def test_rare_mutations_and_a_skewed_forced_column_do_not_undo_the_penalty(forced):
+    rng = np.random.default_rng(0)
+    nodes = rng.lognormal(0, 1.3, 200)
+    wide = np.column_stack([nodes, rng.normal(size=(200, 200)), np.eye(200)[:, :60]])
+    y = followed(np.log1p(nodes), rng)
+    assert Cox().fit(wide, y, forced=np.arange(261) < forced).penalty_ > 100
+    assert not CoxScore(k=20).fit(wide, y).get_support()[201:].any()

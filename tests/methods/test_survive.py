@@ -119,3 +119,11 @@ def test_without_features_everyone_gets_the_cohorts_curve():
     made = cohort()
     study = cancerdash.run(replace(made, values=made.values[:, :0], columns=Columns()), workers=1)
     assert (study.failed, study.summary.overall["c_index"].value) == ({}, 0.5)
+
+
+def test_genes_do_not_spoil_what_forced_columns_know(shared):
+    forced = ["age_at_diagnosis", "tumor_size", "neoplasm_histologic_grade", "lymph_nodes_examined_positive"]
+    genes = cancerdash.read(shared / "data/cohorts/metabric_genes.csv.gz")
+    study = cancerdash.run(genes, Recipe(models="cox", force=forced, folds=5), workers=1)
+    assert study.appraisal.added_value.gain.value > -0.03
+    assert study.summary.overall["brier_skill"].value > 0.1

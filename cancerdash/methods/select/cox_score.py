@@ -10,6 +10,7 @@ from cancerdash.arrays import Array
 from cancerdash.data.columns import Columns
 from cancerdash.methods.base import Selector
 from cancerdash.methods.diagnostics import Diagnostic, Ranking
+from cancerdash.methods.models.linear import are_rare
 from cancerdash.methods.select.filters import largest
 from cancerdash.metrics.classification import ratio
 from cancerdash.metrics.survival.risk_sets import RiskSets
@@ -18,8 +19,11 @@ CELLS_AT_ONCE = 2_000_000
 
 
 def cox_score(X: Array, sets: RiskSets) -> Array:
-    """Each column's chi-squared in the score test of a Cox model with that column alone; 0 for a constant one."""
-    varies, no_risk = np.ptp(X, axis=0) > 0, np.zeros(len(X))
+    """Each column's chi-squared in the score test of a Cox model with that column alone.
+
+    A column that is the same in all but a few rows gets 0, since one early event would give it a huge score.
+    """
+    varies, no_risk = ~are_rare(X), np.zeros(len(X))
     X = (X - X.mean(axis=0, dtype=float)) * varies
     expected = sets.expected(no_risk)
     information = expected @ X**2 - (sets.means(X, no_risk) ** 2).sum(axis=0)

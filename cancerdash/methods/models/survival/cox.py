@@ -7,7 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from cancerdash.arrays import Array
 from cancerdash.errors import InputError
-from cancerdash.methods.models.linear import spread_of
+from cancerdash.methods.models.linear import are_rare, spread_of
 from cancerdash.methods.models.survival import LinearHazards
 from cancerdash.metrics.splines import knots_of, with_splines
 from cancerdash.metrics.survival.risk_sets import RiskSets
@@ -15,6 +15,7 @@ from cancerdash.metrics.survival.risk_sets import RiskSets
 MOST_TERMS = 4_000  # each step solves a system of this size
 MOST_STEPS, SETTLED = 100, 1e-7
 LEAST_PENALTY = 1e-9  # keeps the system solvable where columns repeat each other
+EVENTS_A_DEGREE = 3
 PENALTIES = np.geomspace(0.1, 1e7, 81)
 
 
@@ -29,7 +30,8 @@ class Cox(LinearHazards):
         terms, free = with_splines(X, self.knots_), forced[self._column_of_terms()]
         if min(terms.shape) > MOST_TERMS:
             raise InputError(f"It takes up to {MOST_TERMS:,} features. Select some first, with cox-score or pca.")
-        spread = spread_of(terms)
+        # Standardised, a value that hardly any row has would be so large as to escape the penalty.
+        spread = np.maximum(spread_of(terms), np.ptp(terms, axis=0) * are_rare(terms))
         standard = (terms - terms.mean(axis=0)) / spread
         shrunk, axes = standard[:, ~free], None
         if shrunk.shape[1] > len(shrunk):  # the same fit is found in the smaller space that the rows span
@@ -48,6 +50,8 @@ def _fitted(X: Array, free: int, sets: RiskSets, given: float | None) -> tuple[A
     """The coefficients and the penalty, by Newton's method. The first `free` columns are not shrunk."""
     coefficients, penalty = np.zeros(X.shape[1]), given or 0.0
     shrunk = np.arange(X.shape[1]) >= free
+    if free and shrunk.any():  # the penalty can only be judged near the best fit of the free columns
+        coefficients[:free] = _fitted(X[:, :free], free, sets, 0)[0]
 
     def objective(candidate: Array) -> float:
         return sets.log_likelihood(X @ candidate) - float(ridge @ candidate**2) / 2
@@ -55,7 +59,7 @@ def _fitted(X: Array, free: int, sets: RiskSets, given: float | None) -> tuple[A
     for number in range(MOST_STEPS):
         gradient, information = sets.derivatives(X, X @ coefficients)
         if given is None and number < 5:  # by then it has settled, or swings between two neighbours
-            penalty = _likeliest_penalty(gradient + information @ coefficients, information, free)
+            penalty = _likeliest_penalty(gradient + information @ coefficients, information, free, len(sets.events))
         ridge = np.maximum(penalty * shrunk, LEAST_PENALTY)
         pull = gradient - ridge * coefficients
         step = np.linalg.solve(information + np.diag(ridge), pull)
@@ -69,12 +73,18 @@ def _fitted(X: Array, free: int, sets: RiskSets, given: float | None) -> tuple[A
     return coefficients, penalty
 
 
-def _likeliest_penalty(score: Array, information: Array, free: int) -> float:
-    """The penalty under which the data are likeliest (empirical Bayes), taking the log likelihood as quadratic."""
+def _likeliest_penalty(score: Array, information: Array, free: int, events: int) -> float:
+    """The penalty under which the data are likeliest (empirical Bayes), taking the log likelihood as quadratic.
+
+    That fails among more terms than events, and genes that were selected on these rows look better than they are. So
+    it is never so weak that the fit has more degrees of freedom than the events can carry.
+    """
     # Only what the free columns leave unexplained is evidence for the others.
     taken = information[free:, :free] @ np.linalg.pinv(information[:free, :free], 1e-10, hermitian=True)
     score = score[free:] - taken @ score[:free]
     curvature, axes = np.linalg.eigh(information[free:, free:] - taken @ information[:free, free:])
     curvature, penalties = curvature.clip(0), PENALTIES[:, None]
     evidence = (score @ axes) ** 2 / (curvature + penalties) - np.log1p(curvature / penalties)
-    return float(PENALTIES[evidence.sum(axis=1).argmax()])
+    freedom = (curvature / (curvature + penalties)).sum(axis=1)
+    allowed = freedom <= max(events / EVENTS_A_DEGREE, 1)
+    return float(PENALTIES[np.where(allowed, evidence.sum(axis=1), -np.inf).argmax()])
