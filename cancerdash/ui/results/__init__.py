@@ -12,8 +12,8 @@ from cancerdash.outcomes.base import Outcome
 from cancerdash.report.text import sentences
 from cancerdash.report.text.explore import about_tries
 from cancerdash.study.study import Study
-from cancerdash.ui.data import opening
 from cancerdash.ui.widgets import elements, fields, tries
+from cancerdash.ui.widgets.findings import findings
 from cancerdash.workspace.folder import StudyFolder
 
 
@@ -50,7 +50,7 @@ def show(study: Study, stored: StudyFolder) -> None:
     with st.expander("The data and the methods"):
         st.markdown(elements.plain(sentences.about_cohort(study.cohort)))
         st.markdown(elements.plain(sentences.pipeline(study)))
-        opening.findings(study.cohort.findings)
+        findings(study.cohort.findings)
     if tried := tries.on(study.cohort, fewest_studies=2):  # last, since it opens the other studies
         said = f"Other studies share this cohort. {about_tries(tried, study.cohort.outcome)}"
         other_tries.info(elements.plain(said), icon=":material/history:")
