@@ -125,5 +125,5 @@ def test_genes_do_not_spoil_what_forced_columns_know(shared):
     forced = ["age_at_diagnosis", "tumor_size", "neoplasm_histologic_grade", "lymph_nodes_examined_positive"]
     genes = cancerdash.read(shared / "data/cohorts/metabric_genes.csv.gz")
     study = cancerdash.run(genes, Recipe(models="cox", force=forced, folds=5), workers=1)
-    assert study.appraisal.added_value.gain.value > -0.03
+    assert study.appraisal.added_value.gain["c_index"].value > -0.03
     assert study.summary.overall["brier_skill"].value > 0.1
