@@ -65,6 +65,7 @@ class Cohort:
     questions: tuple[Question, ...] = ()
     annotations: Table | None = None  # the same rows' site, batch, dates and so on; never names, phones or free text
     other_columns: Mapping[str, ColumnSummary] = field(default_factory=dict)  # the file's columns that are not features
+    missing_codes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by column, what was read as a gap
     flow: tuple[Exclusion, ...] = ()
     # Where the user undid a protection: the groups that it would have used, and the features it would have left out.
     protected_groups: Array | None = None
@@ -152,7 +153,7 @@ class Cohort:
         return {
             "rows": len(self),
             "features": int(np.prod(self.values.shape[1:])),
-            "patients": len(np.unique(self.groups)),
+            "patients": int(np.count_nonzero(np.bincount(self.groups))),
             "outcome": self.outcome.name or None,
             "unit": None,
             **self.outcome.counts(),

@@ -52,7 +52,7 @@ def _word(choices: str) -> re.Pattern[str]:
 _PERSON = "patient|pat|pt|subject|subj|participant|individual|person|donor|case|paciente|patienten"
 _NUMBER = "id|no|nr|num|number|code|key|name|identifier|barcode|#"
 _ENDPOINT = (
-    r"survival|surv|surviv(ed|or)|follow ?up|(?<!5 )fu|os|efs|i?dfs|rfs|pfs|dss|css|d?mfs|dfi|pfi|vital|death|dead|"
+    r"survival|surv|surviv(ed?|or)|follow ?up|(?<!5 )fu|os|efs|i?dfs|rfs|pfs|dss|css|d?mfs|dfi|pfi|vital|death|dead|"
     r"died|deceased|alive|mortality|recur\w*|relaps\w*|progress(ion|ed)|cens|cens(or|rec|dead)\w*|cnsr"
 )
 
@@ -103,7 +103,7 @@ AFTERWARDS = re.compile(
     r"^tte$"
 )
 TIME = re.compile(
-    r"time\b|\b(months?|mos?|mm|days?|weeks?|years|yrs|yy|duration|follow ?up|fu|tte|surv|survival)\b|"
+    r"time\b|\b(months?|mos?|mm|days?|weeks?|years|yrs|yy|duration|wait|follow ?up|fu|tte|surv|survival)\b|"
     r"^(t|os|efs|dfs|rfs|pfs|dss|lenfol)$"
 )
 BARE_TIME = _whole(

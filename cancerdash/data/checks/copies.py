@@ -37,7 +37,7 @@ def copies(values: Array) -> Array:
 def united(*groupings: Array) -> Array:
     """Group numbers under which two rows are together if any of the groupings links them, however indirectly."""
     rows = len(groupings[0])
-    linking = [groups for groups in groupings if len(np.unique(groups)) < rows]
+    linking = [groups for groups in groupings if np.bincount(groups).max(initial=0) > 1]
     if not linking:
         return np.arange(rows)
     from scipy.sparse import coo_array
@@ -55,4 +55,7 @@ def _canonical(values: Array) -> Array:
 
 
 def _hashes(values: Array) -> Array:
-    return np.array([hash(row.tobytes()) for row in _canonical(values)])
+    """One number for each row, from the bits of its values."""
+    multipliers = np.random.default_rng(0).integers(2**63, size=values.shape[1], dtype=np.uint64) * 2 + 1
+    bits = _canonical(values.astype(np.float32)).view(np.uint32)
+    return np.einsum("rc,c->r", bits, multipliers, dtype=np.uint64)

@@ -9,6 +9,8 @@ from cancerdash.data import vocabulary
 from cancerdash.data.checks import leaks
 from cancerdash.data.checks.twins import twins
 from cancerdash.data.infer.candidates import events_and_times
+from cancerdash.data.infer.conditions import parts_of
+from cancerdash.data.infer.evidence import distinct
 from cancerdash.data.infer.identifiers import WIDE, Identifier, clinical_columns
 from cancerdash.data.infer.outcome import OutcomeReading
 from cancerdash.data.roles import Roles
@@ -83,6 +85,8 @@ def _set_aside(table: Table, roles: Roles) -> dict[str, str]:
     aside |= {name: "annotation" for name in table.hints.drop if name not in wanted}
     aside |= {name: "dropped" for name in roles.drop if name not in roles.keep}
     aside |= dict.fromkeys(roles.end, "end")
+    conditioned = (parts_of(table, condition)[0] for condition in roles.where)
+    aside |= {name: "condition" for name in conditioned if len(distinct(table[name], 1)) <= 1}
     return aside | {
         name: role for role in ("start", "time", "competing", "event", "target") if (name := getattr(roles, role))
     }

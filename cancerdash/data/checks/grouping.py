@@ -11,7 +11,6 @@ from cancerdash.data.checks.copies import copies, united
 from cancerdash.data.infer.conditions import parts_of
 from cancerdash.data.infer.evidence import distinct
 from cancerdash.data.infer.identifiers import WIDE, Identifier
-from cancerdash.data.infer.patients import patient_column, patient_groups, patients
 from cancerdash.data.roles import Roles
 from cancerdash.data.table import Table
 from cancerdash.findings import Answer, Finding, Question
@@ -27,9 +26,13 @@ class Grouping:
     findings: list[Finding]
 
 
-def grouping_of(table: Table, values: Array, roles: Roles, ids: Mapping[str, Identifier], file_rows: Array) -> Grouping:
-    """The groups of the rows of `table`, whose features are `values`."""
-    patient, by_patient = patient_groups(table, roles.patient or patient_column(table, ids))
+def grouping_of(
+    table: Table, values: Array, roles: Roles, patient: str, by_patient: Array, file_rows: Array
+) -> Grouping:
+    """The groups of the rows of `table`, whose features are `values`.
+
+    `patient` is the column that numbers them `by_patient`, even where the user asks for it to be ignored.
+    """
     ungrouped = np.arange(len(table))
     # Patients with different ids often agree in a few coarse scores, since such scores go together.
     named = patient and vocabulary.names_an_id(table.plain[patient]) and values.shape[1] <= FEW_COLUMNS
@@ -71,13 +74,9 @@ def _copied(by_copy: Array, file_rows: Array, roles: Roles) -> Iterator[Finding]
     )
 
 
-def patient_question(table: Table, name: str, ids: Mapping[str, Identifier]) -> Question | None:
+def patient_question(table: Table, name: str, people: int, ids: Mapping[str, Identifier]) -> Question | None:
     """For a column that repeats, and may or may not be the patient's id. Meanwhile its rows stay together."""
-    if (
-        not name
-        or vocabulary.PERSON.search(table.plain[name])
-        or (people := patients(table, name).max() + 1) == len(table)
-    ):
+    if not name or vocabulary.PERSON.search(table.plain[name]) or people == len(table):
         return None
     if ids[name] is Identifier.POSSIBLE_ID:
         other = Answer(
@@ -94,11 +93,14 @@ def patient_question(table: Table, name: str, ids: Mapping[str, Identifier]) -> 
     return Question(about="patient", message=message, option="patient", answers=(this, other), blocking=False)
 
 
-def endpoint_rows_question(table: Table, names: list[str], roles: Roles, blocking: bool) -> Question | None:
+def endpoint_rows_question(
+    table: Table, names: list[str], by_patient: Array, roles: Roles, blocking: bool
+) -> Question | None:
     """For a table with a row for each of a patient's endpoints, which one column among the features `names` numbers."""
-    by_patient = patient_groups(table, roles.patient or "")[1]
+    if not (roles.event and vocabulary.names_an_id(table.plain.get(roles.patient or "", "")) and len(names) <= WIDE):
+        return None
     _, first_row, sizes = np.unique(by_patient, return_index=True, return_counts=True)
-    if not roles.event or sizes.min() < 2 or len(names) > WIDE:
+    if sizes.min() < 2:
         return None
     varying = [name for name in names if not np.array_equal(table[name], table[name][first_row][by_patient], True)]
     if len(varying) != 1 or varying[0] in [parts_of(table, condition)[0] for condition in roles.where]:

@@ -86,12 +86,15 @@ def _correlations(columns: Array, time: Array) -> Array:
 
 def _bounded_by(column: Array, time: Array, named: bool) -> bool:
     """Whether a column stays on one side of the time in every row, though by chance it would often cross it."""
-    column, time = column[~np.isnan(column)], time[~np.isnan(column)]
+    gaps = np.isnan(column)
+    # The time of something that not every patient had, such as a transplant, needs the least evidence.
+    least = 15 if not named else 2 if gaps.mean() > 0.1 else 5
+    column, time = column[~gaps], time[~gaps]
     ordered = np.sort(time)
     above = np.searchsorted(ordered, column, "left").sum() / len(time)
     below = len(time) - np.searchsorted(ordered, column, "right").sum() / len(time)
     crossings = (((column > time).sum(), above), ((column < time).sum(), below))
-    return any(by_chance >= (3 if named else 15) and seen <= 0.03 * by_chance for seen, by_chance in crossings)
+    return any(by_chance >= least and seen <= 0.03 * by_chance for seen, by_chance in crossings)
 
 
 def giveaways(table: Table, names: list[str], classes: Array) -> tuple[list[str], list[str]]:
@@ -126,6 +129,8 @@ def giveaways(table: Table, names: list[str], classes: Array) -> tuple[list[str]
 
 def _coarse(table: Table, names: list[str]) -> list[str]:
     """Of a great many columns, those with no more than three values, or with words."""
+    if table.columns.counts:  # a gene that is seldom read is no code
+        return [name for name in names if name in table.columns.clinical]
     top = np.sort(table.values[:: max(1, len(table) // 40)], axis=0)
     few = (np.diff(top, axis=0) > 0).sum(axis=0) < 3
     few &= np.fmax.reduce(np.abs(top)) < 10  # an intensity that is mostly at its floor is no code

@@ -6,6 +6,7 @@ import numpy as np
 
 from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
+from cancerdash.data.cells import spelled
 from cancerdash.data.checks.codes import with_codes
 from cancerdash.data.checks.confounding import confounders
 from cancerdash.data.checks.features import Features, features_of
@@ -13,6 +14,7 @@ from cancerdash.data.checks.grouping import endpoint_rows_question, grouping_of,
 from cancerdash.data.cohort import MOST_DESCRIBED, Cohort, ColumnSummary, Exclusion
 from cancerdash.data.columns import Columns
 from cancerdash.data.infer.conditions import meeting
+from cancerdash.data.infer.evidence import distinct
 from cancerdash.data.infer.identifiers import WIDE, Identifier, clinical_columns, identifiers
 from cancerdash.data.infer.labels import label_among
 from cancerdash.data.infer.outcome import read_outcome
@@ -29,10 +31,10 @@ LARGEST = 1e18  # squares of larger values overflow float32
 Steps = list[tuple[str, Array]]  # why rows were removed, each with a mask of the file's rows that pass
 
 
-def cohort_of(file: Table, given: Roles) -> tuple[Cohort, Roles]:
+def cohort_of(raw: Table, given: Roles) -> tuple[Cohort, Roles]:
     """The cohort, and the roles that were used, with those inferred filled in."""
-    _check_is_data(file)
-    file = with_codes(file)
+    _check_is_data(raw)
+    file = with_codes(raw)
     steps: Steps = [(f"did not meet “{each}”", meeting(file, [each], given.date_order)) for each in given.where]
     chosen = np.all([np.ones(len(file), bool), *(mask for _, mask in steps)], axis=0)
     if not chosen.any():
@@ -44,18 +46,20 @@ def cohort_of(file: Table, given: Roles) -> tuple[Cohort, Roles]:
 
     of_outcome = {roles.target, roles.time, roles.event, roles.competing}
     ids = identifiers(table, [name for name in table.columns.names if name not in of_outcome], outcome.strata)
+    patient = roles.patient or patient_column(table, ids)
+    by_patient = patient_groups(table, patient)[1]
     questions: list[Question | None] = [*file.questions, *reading.questions]
     if roles.patient is None:
-        roles = roles.changed(
-            patient=patient_column(table, {n: kind for n, kind in ids.items() if n not in roles.keep})
-        )
-        questions.append(patient_question(table, roles.patient or "", ids))
+        roles = roles.changed(patient="" if patient in roles.keep else patient)
+        questions.append(patient_question(table, roles.patient or "", by_patient.max() + 1, ids))
     features = features_of(table, reading, roles, ids)
     _check_some_left(table, features, roles)
     positions = [table.columns.position[name] for name in features.names]
     values = _values_of(table, positions)
-    grouping = grouping_of(table, values, roles, ids, file_rows)
-    questions.append(endpoint_rows_question(table, features.names, roles, blocking=not (given.event or given.time)))
+    grouping = grouping_of(table, values, roles, patient, by_patient, file_rows)
+    questions.append(
+        endpoint_rows_question(table, features.names, by_patient, roles, blocking=not (given.event or given.time))
+    )
     columns, annotations = table.columns.take(positions), _annotations(table, features, ids, roles)
     omitted, lacking = _outcome_steps(file, roles, kept)
     findings = (
@@ -86,6 +90,7 @@ def cohort_of(file: Table, given: Roles) -> tuple[Cohort, Roles]:
         flow=tuple(
             _flow([*steps, omitted, lacking], patient_groups(file, roles.patient)[1] if not kept.all() else kept)
         ),
+        missing_codes=_missing_codes(raw, file),
         protected_groups=grouping.protected,
         kept_against_advice=features.kept_against_advice,
     )
@@ -135,7 +140,7 @@ def _flow(steps: Steps, patients: Array) -> Iterator[Exclusion]:
     for reason, passing in steps:
         before, left = left, left & passing
         if rows := int(before.sum() - left.sum()):
-            gone = len(np.unique(patients[before])) - len(np.unique(patients[left]))
+            gone = np.count_nonzero(np.bincount(patients[before])) - np.count_nonzero(np.bincount(patients[left]))
             yield Exclusion(reason=reason, rows=rows, patients=gone)
 
 
@@ -164,9 +169,17 @@ def _gaps(values: Array, names: list[str], file_rows: Array) -> Iterator[Finding
             kind="missing-values",
             message=f"{count(by_column.sum(), 'gap')} in {count(len(worst), 'column')}, most in “{names[worst[0]]}” "
             f"({by_column.max() / len(values):.0%}) and in row {file_rows[by_row.argmax()]} "
-            f"({by_row.max() / len(names):.0%}). Each is filled inside the fold, from training rows only.",
+            f"({by_row.max() / len(names):.0%}). A method that needs them filled learns how from the training rows.",
             columns=tuple(names[position] for position in worst[:100]),
         )
+
+
+def _missing_codes(raw: Table, file: Table) -> dict[str, tuple[str, ...]]:
+    """The codes for a gap that the user gave, and those that became gaps between `raw` and `file`."""
+    pairs = [(file.find(name), code) for name, _, code in (each.rpartition("=") for each in file.layout.missing)]
+    for name in (name for finding in file.findings if finding.kind == "missing-code" for name in finding.columns):
+        pairs += [(name, spelled(code)) for code in distinct(raw[name][np.isnan(file[name])], 100)]
+    return {name: tuple(code for column, code in pairs if column == name) for name, _ in pairs}
 
 
 def _row_ids(table: Table, ids: Mapping[str, Identifier], roles: Roles) -> tuple[str, ...]:

@@ -1,11 +1,9 @@
 """Columns that are one measurement under two names."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from cancerdash.arrays import Array
-from cancerdash.data.infer.evidence import distinct, sampled
+from cancerdash.data.infer.evidence import sampled
 from cancerdash.data.table import Table
 
 FEWEST_ROWS = 20
@@ -15,25 +13,34 @@ SAME = 0.999  # a correlation that leaves room for rounding, as between centimet
 
 def twins(table: Table, names: list[str]) -> dict[str, str]:
     """Each column that repeats another, with that other: the one with fewer gaps, or else the earlier."""
-    rows = sampled(len(table))
-    columns = {name: table[name][rows] for name in names}
+    if len(names) < 2:
+        return {}
+    columns = table.values[np.ix_(sampled(len(table)), [table.columns.position[name] for name in names])].T.copy()
+    gaps = np.isnan(columns)
+    codes = np.array([len(np.unique(column[~gap])) for column, gap in zip(columns, gaps, strict=True)])
+    coded = np.array([name in table.columns.levels for name in names]) | (codes <= MOST_CODES)
+    # Categories may be numbered in any order, so they need not correlate unless there are just two.
+    suspects = (coded[:, None] == coded) & (np.abs(_rough_correlations(columns)) > 0.5)
+    suspects |= np.outer(coded, coded) & (codes[:, None] == codes) & (codes > 2)
     found: dict[str, str] = {}
-    kept: dict[int, list[str]] = {}  # by their number of codes, or 0 for measurements
-    for name in sorted(names, key=lambda name: np.isnan(columns[name]).sum()):
-        codes = len(distinct(columns[name], len(rows)))
-        coded = name in table.columns.levels or codes <= MOST_CODES
-        alike, same = kept.setdefault(codes if coded else 0, []), _one_to_one if coded else _in_line
-        if original := next((other for other in alike if _repeats(columns[name], columns[other], same)), None):
-            found[name] = original
+    kept = np.zeros(len(names), bool)
+    for this in np.argsort(gaps.sum(axis=1), kind="stable"):
+        rows, same = ~gaps[this], _one_to_one if coded[this] else _in_line
+        for other in np.flatnonzero(suspects[this] & kept):
+            if rows.sum() >= FEWEST_ROWS and not gaps[other, rows].any() and same(columns[this, rows], columns[other, rows]):
+                found[names[this]] = names[other]
+                break
         else:
-            alike.append(name)
+            kept[this] = True
     return found
 
 
-def _repeats(column: Array, original: Array, same: Callable[[Array, Array], bool]) -> bool:
-    present = ~np.isnan(column)
-    column, original = column[present], original[present]
-    return len(column) >= FEWEST_ROWS and not np.isnan(original).any() and same(column, original)
+def _rough_correlations(columns: Array) -> Array:
+    """Between each two of (columns, rows), with gaps at the mean."""
+    means = np.nansum(columns, axis=1, keepdims=True) / (~np.isnan(columns)).sum(axis=1, keepdims=True).clip(1)
+    centred = np.nan_to_num(columns - means)
+    centred /= np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-300)
+    return centred @ centred.T
 
 
 def _one_to_one(first: Array, second: Array) -> bool:
@@ -44,9 +51,9 @@ def _one_to_one(first: Array, second: Array) -> bool:
 
 
 def _in_line(first: Array, second: Array) -> bool:
+    if not np.ptp(second) or abs(np.corrcoef(first, second)[0, 1]) <= SAME:
+        return False
     # One wild value can make two columns correlate, so their middles must do so as well.
     middle = np.argsort(first)[len(first) // 10 : -len(first) // 10]
-    return all(
-        np.ptp(x) and np.ptp(y) and abs(np.corrcoef(x, y)[0, 1]) > least
-        for x, y, least in ((first, second, SAME), (first[middle], second[middle], 0.99))
-    )
+    first, second = first[middle], second[middle]
+    return bool(np.ptp(first) and np.ptp(second) and abs(np.corrcoef(first, second)[0, 1]) > 0.99)

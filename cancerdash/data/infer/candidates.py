@@ -14,9 +14,9 @@ from cancerdash.data.infer.identifiers import clinical_columns, identifiers
 from cancerdash.data.infer.labels import MOST_CLASSES
 from cancerdash.data.table import Table
 
-MOST_EVENT_VALUES = 6
+MOST_EVENT_VALUES = 8
 _ROLE = re.compile(
-    r"time|stat(us)?\b|events?|cens(or\w*)?|months?|days?|years?|weeks?|\b[td](?=\d)|\b(to|in|of|t|e|d|mm|yy|ind)\b|\W"
+    r"time|stat(us)?\b|events?|cens(or\w*)?|months?|days?|years?|weeks?|^[ted](\b|(?=\d))|\b(to|in|of|mm|yy|ind)\b|\W"
 )
 _FLAG = re.compile(r"stat(us)?$|cens|event|^[de]\d?\b")
 
@@ -55,13 +55,19 @@ def class_columns(table: Table) -> list[str]:
 
     def rank(name: str) -> tuple[float, bool]:
         words, confidence = table.plain[name], name_confidence(table.plain[name])
-        if name == last and not vocabulary.BASELINE.search(words):
+        if name == last and not describes_the_patient(words):
             confidence = min(confidence, 1.5)
-        return confidence, bool(vocabulary.BASELINE.search(words) or vocabulary.SITE.search(words))
+        return confidence, describes_the_patient(words)
 
     named = [name for name, words in table.plain.items() if words and name_confidence(words) < len(vocabulary.OUTCOME)]
     names = dict.fromkeys([*named, *clinical_columns(table)])
     return sorted((name for name in names if _could_be_classes(table, name)), key=rank)
+
+
+def describes_the_patient(words: str) -> bool:
+    """Whether a name is of the kind that predictors have, such as sex, stage or site."""
+    kinds = (vocabulary.BASELINE, vocabulary.MEASURED, vocabulary.SITE, vocabulary.BATCH)
+    return any(kind.search(words) for kind in kinds)
 
 
 def last_column(table: Table) -> str:
@@ -157,12 +163,15 @@ def named_pairs(table: Table) -> list[tuple[str, str]]:
     flags = [name for name in _named(table, _FLAG) if 2 <= len(distinct(table[name], 3)) <= 3]
     pairs = []
     for time, stem in times.items():
-        same = [name for name in dict.fromkeys(events + flags) if _stem(table.plain[name]) == stem]
-        alike = [name for name in events if _stem(table.plain[name]).startswith(stem)]
-        if stem and not holds_event_times(table, time):
-            pairs += [(event, time) for event in same or alike]
-        elif stem:  # a time with gaps is follow-up only if rows on both sides of the event have one
-            pairs += [(event, time) for event in same or alike if len(distinct(table[event][table[time] >= 0], 1)) > 1]
+        if not stem:
+            continue
+        own = [name for name in dict.fromkeys(events + flags) if _stem(table.plain[name]) == stem]
+        own = own or [name for name in events if _stem(table.plain[name]).startswith(stem)]
+        if until := re.match(r"(?:time|days|months|years) to (.+)", table.plain[time]):
+            own = own or [name for name, words in table.plain.items() if words == until[1]]
+        # A time is follow-up only if rows on both sides of the event have one.
+        sides = {event: len(distinct(table[event][table[time] >= 0], MOST_EVENT_VALUES)) for event in own}
+        pairs += [(event, time) for event in own if 2 <= sides[event] <= MOST_EVENT_VALUES]
     return pairs
 
 

@@ -13,7 +13,7 @@ from cancerdash.data.table import Table
 from cancerdash.findings import Answer, Finding, Question
 
 # In a column with such a name, yes means that the event did not come.
-DENIES = re.compile(r"\b(censored|cnsr)\b|^(is |still )?(alive|living|survived|survivor|\w+ free)$")
+DENIES = re.compile(r"\b(censored|cnsr)\b|^(is |still )?(alive|living|survived?|survivor|\w+ free)$")
 EITHER_WAY = re.compile(r"^(\w+ )*(survival|surv)$")  # 1 is the survivors in some files, and the deaths in others
 CENSORING = re.compile(r"\bcens(or|oring)?\b")  # 1 is usually the event, though the name says the opposite
 YES_OR_NO = ({"0", "1"}, {"no", "yes"}, {"n", "y"}, {"false", "true"}, {"f", "t"})
@@ -63,7 +63,8 @@ def direction_of(table: Table, name: str, codes: Array, labels: list[str], time:
     numbered = all(re.fullmatch(r"-?\d+", label) for label in labels)
     doubtful = CENSORING.search(words) or (not flags and (says_what or not numbered))
     longest = time >= np.nanquantile(time, 0.9) if shorter.z else codes >= 0
-    contradicted = shorter.z <= -STRONG and shorter.share < 0.4 and rows[usual][longest].mean() > 0.85
+    piled_up = shorter.share < 0.4 and rows[usual][longest].mean() > 0.85
+    contradicted = shorter.z <= -SUGGESTIVE and (shorter.share < 0.3 or piled_up)
     if contradicted or (doubtful and (shorter.z < SUGGESTIVE or not (flags or numbered))):
         return _asked(name, usual, evidence)
     return Direction(usual)

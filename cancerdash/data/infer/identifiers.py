@@ -7,7 +7,7 @@ import numpy as np
 
 from cancerdash.arrays import Array
 from cancerdash.data import dates, vocabulary
-from cancerdash.data.infer.evidence import distinct
+from cancerdash.data.infer.evidence import MOST_ROWS
 from cancerdash.data.table import Table
 
 FEWEST_ROWS = 20  # below this, any column's values may all differ or be in order by chance
@@ -51,13 +51,27 @@ def identifiers(table: Table, names: list[str], strata: Array) -> dict[str, Iden
         words = table.plain[name]
         if name in table.columns.levels:
             found[name] = _text_identifier(table, name, strata)
-        elif words and vocabulary.names_an_id(words):
-            few = vocabulary.COUNTER.search(words) and len(distinct(table[name], 15)) <= min(15, len(table) / 5)
-            found[name] = _named_identifier(words) if _is_whole(table[name]) and not few else None
+        elif words and vocabulary.names_an_id(words) and _is_whole(table[name]):
+            found[name] = _number_identifier(table, name, strata)
         elif name in clinical and not vocabulary.MEASURED.search(words) and _is_whole(table[name]):
             unnamed.append(name)
-    found |= dict.fromkeys(_serial_numbers(table, unnamed, strata), Identifier.SERIAL)
+    for name in _serial_numbers(table, unnamed, strata):
+        codes = np.unique(table[name], return_inverse=True)[1]
+        repeats = codes.max() + 1 < len(table)
+        found[name] = (
+            (_repeated_id(table, name, codes, strata) or Identifier.POSSIBLE_ID) if repeats else Identifier.SERIAL
+        )
     return {name: kind for name, kind in found.items() if kind}
+
+
+def _number_identifier(table: Table, name: str, strata: Array) -> Identifier | None:
+    """Under a name such as `number`, `index` or `case`, numbers that often repeat may be a count, or an answer."""
+    words = table.plain[name]
+    if vocabulary.COUNTER.search(words) and len(table) >= FEWEST_ROWS:
+        codes, labels = table.categories(name)
+        if len(labels) < 0.8 * (codes >= 0).sum():
+            return _repeated_id(table, name, codes, strata) if len(labels) > 5 else None
+    return _named_identifier(words)
 
 
 def _named_identifier(words: str) -> Identifier:
@@ -93,7 +107,7 @@ def _text_identifier(table: Table, name: str, strata: Array) -> Identifier | Non
 
 
 def _repeated_id(table: Table, name: str, codes: Array, strata: Array) -> Identifier | None:
-    """Whether text that repeats under no telling name is a patient's id, as it is when its rows are alike."""
+    """Whether a column that repeats under no telling name is a patient's id, as it is when its rows are alike."""
     sizes = np.bincount(codes[codes >= 0])
     if sizes.max() > 0.2 * len(codes) or sizes.sum() < 0.8 * len(codes):
         return None
@@ -124,6 +138,8 @@ def _serial_numbers(table: Table, names: list[str], strata: Array) -> list[str]:
     rows = len(table)
     if rows < FEWEST_ROWS or not names:
         return []
+    # A measurement of few values shows itself in the first rows, which spares sorting a long table.
+    names = [name for name in names if len(np.unique(table[name][:MOST_ROWS])) >= min(rows, MOST_ROWS) // 50]
     values = table.values[:, [table.columns.position[name] for name in names]]
     ordered = np.sort(values, axis=0)
     changes = np.diff(ordered, axis=0) > 0

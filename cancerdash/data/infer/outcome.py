@@ -20,6 +20,7 @@ from cancerdash.metrics.survival import follow_up
 from cancerdash.outcomes.base import Outcome
 from cancerdash.outcomes.classes import Classes
 from cancerdash.outcomes.survival import TimeToEvent
+from cancerdash.words import count
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +79,7 @@ def _time_to_event(table: Table, roles: Roles) -> OutcomeReading:
         competing=rival.in_words() if rival else "",
     )
     findings = [event.finding, rival and rival.finding, _lost_unevenly(time, event.codes >= 0, event.happened)]
+    findings += [*_read_as_event_times(time), *_late_entry(table, roles, time)]
     return OutcomeReading(
         outcome, known, roles, tuple(filter(None, questions)), tuple(filter(None, findings)), time.values[known]
     )
@@ -92,6 +94,27 @@ def _with_event_times_as_flags(table: Table, time: Time) -> Table:
         values[:, table.columns.position[name]] = when <= time.values
     levels = {**table.columns.levels, **dict.fromkeys(time.event_times, ("no", "yes"))}
     return replace(table, values=values, columns=Columns(table.columns.names, levels))
+
+
+def _read_as_event_times(time: Time) -> Iterator[Finding]:
+    for name in time.event_times:
+        message = f"“{name}” is read as when the event came: “yes” where that is within follow-up, and else “no”."
+        yield Finding(kind="event-coding", message=message, columns=(name,))
+
+
+def _late_entry(table: Table, roles: Roles, time: Time) -> Iterator[Finding]:
+    for name, words in table.plain.items():
+        if roles.time and words in ("entry", "start", "tstart", "t start", "t0") and name not in table.columns.levels:
+            late = int((table[name] > 0).sum())
+            if late and not (table[name] > time.values).any():
+                yield Finding(
+                    kind="late-entry",
+                    message=f"By “{name}”, {count(late, 'row')} joined after time zero. They are counted as at risk "
+                    "from zero, which makes the early risk look too low.",
+                    columns=(name,),
+                    caution=True,
+                    undo=Answer(label="Count from entry", options={"time": None, "start": name, "end": [roles.time]}),
+                )
 
 
 def _lost_unevenly(time: Time, has_value: Array, happened: Array) -> Finding | None:

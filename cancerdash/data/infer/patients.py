@@ -11,6 +11,7 @@ from cancerdash.data.infer.identifiers import Identifier, identifiers
 from cancerdash.data.table import Table
 
 MOST_SAMPLES_A_PATIENT = 4
+_MAY_HAVE_STEM = re.compile(r"(?im)[a-z]$|^(tcga|(n|t|nt|normal|tumou?r)[-_. ]?\d)")
 _STEM = re.compile(r"(?i:(tcga.\w\w.\w{4}).\d\d.*)|(?i:(?:n|t|nt|normal|tumou?r)[-_. ]?(\d+))|(.*\d)[-_. ]?[A-Za-z]+")
 
 
@@ -47,7 +48,8 @@ def patient_column(table: Table, found: Mapping[str, Identifier]) -> str:
 def patients(table: Table, name: str) -> Array:
     """A patient number for each row. A row with no id is a patient of its own."""
     column = table[name]
-    if levels := table.columns.levels.get(name):
+    levels = table.columns.levels.get(name, ())
+    if _MAY_HAVE_STEM.search("\n".join(levels)):  # one search spares a match for each id of a long table
         _, stem_of, samples = np.unique(list(map(patient_stem, levels)), return_inverse=True, return_counts=True)
         if samples.max() <= MOST_SAMPLES_A_PATIENT:
             column = np.append(stem_of, np.nan)[np.nan_to_num(column, nan=-1).astype(int)]

@@ -105,10 +105,17 @@ def _whole_outcome(table: Table, roles: Roles) -> tuple[bool, list[Answer]]:
     if target := declared or _clear_target(table, columns):
         follow_up = list(_possible_follow_up(table, target))
         return not follow_up, [*follow_up, _classes(table, target)]
-    follow_up = [answer for name in columns[:MOST_ANSWERS] for answer in _possible_follow_up(table, name)]
+    follow_up = [answer for name in columns[: 4 * MOST_ANSWERS] for answer in _possible_follow_up(table, name)]
+    follow_up.sort(key=lambda answer: _distance(table, answer))
     follow_up += _from_dates_of_events(table)
     ids = identifiers(table, columns, np.zeros(len(table), int))
     return False, [*follow_up[: MOST_ANSWERS // 2], *(_classes(table, name) for name in columns if name not in ids)]
+
+
+def _distance(table: Table, answer: Answer) -> int:
+    """How many columns apart an answer's time and event are. They usually stand side by side."""
+    position = table.columns.position
+    return abs(position[answer.options.get("time", answer.options["event"])] - position[answer.options["event"]])
 
 
 def _clear_target(table: Table, columns: list[str]) -> str | None:
@@ -132,12 +139,14 @@ def _clear_target(table: Table, columns: list[str]) -> str | None:
         return first
     if any(confidence[name] < 2 for name in others):
         return None
-    # By custom the outcome comes last. Two classes under a sure name, or in the first column, outweigh that.
-    two_classes = len(distinct(table[first], 2)) == 2
-    sure = two_classes and (confidence[first] in (0, 1.25) or first in table.columns.names[:2])
-    last_is_rival = last in columns and last != first and not determines(table[last], table[first])
-    describes = any(each.search(table.plain[last]) for each in (vocabulary.BASELINE, vocabulary.SITE, vocabulary.BATCH))
-    return first if sure or not last_is_rival or describes or len(table.columns) > WIDE else None
+    if len(table.columns) > WIDE or first == last:
+        return first
+    # A diagnosis or a subtype among many is as often a predictor. By custom, the outcome comes first or last.
+    rivals = [name for name in columns if name != first and not determines(table[name], table[first])]
+    rivals = [name for name in rivals if not candidates.describes_the_patient(table.plain[name])]
+    if len(distinct(table[first], 2)) > 2:
+        return None if rivals else first
+    return first if confidence[first] in (0, 1.25) or first in table.columns.names[:2] or last not in rivals else None
 
 
 def _names_a_disease(table: Table, name: str) -> bool:
@@ -173,7 +182,11 @@ def _possible_follow_up(table: Table, event: str) -> Iterator[Answer]:
         beside = abs(position - table.columns.position[event]) == 1 and from_zero and apart >= 3
         stops = re.fullmatch(r"t? ?stop|t\d|time ?2", words)
         says_so = stops or vocabulary.AFTERWARDS.search(words) or (vocabulary.TIME.search(words) and apart >= 2)
-        if name in named or (is_event and says_so) or (beside and (is_event or table.plain[event] in words)):
+        if (
+            name in named
+            or (is_event and says_so)
+            or (beside and (is_event or table.plain[event] in words or words in table.plain[event]))
+        ):
             start = table.columns.names[position - 1]
             if (
                 (stops or not from_zero)
