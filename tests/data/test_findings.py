@@ -178,3 +178,101 @@ def test_a_column_called_class_may_number_many_classes():
     frame = pd.DataFrame({"x": np.random.default_rng(0).normal(size=200), "Class": np.arange(200) % 20})
     assert len(cancerdash.read(frame).outcome.labels) == 20
     assert not cancerdash.read(frame.rename(columns={"Class": "outcome"})).outcome.name
+
+
+@pytest.fixture
+def followed(noise):
+    rng = np.random.default_rng(1)
+    return noise.drop(columns="diagnosis").assign(months=rng.uniform(1, 120, ROWS).round(1), status=[0, 1] * (ROWS // 2))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda years, entry: {"ydx": entry, "closed": entry + years},
+        lambda years, entry: {"ydx": entry.round(), "closed": (entry + years).round()},
+        lambda years, entry: {"aged": entry - 1930, "closed": entry - 1930 + years},
+        lambda years, entry: {"dx": pd.to_datetime((entry - 1970) * 365.25, unit="D").date, "closed": entry + years},
+        lambda years, entry: {"ydx": entry, "closed": years * 12 * (entry % 1)},  # a time within follow-up
+    ],
+)
+def test_a_column_that_gives_away_the_time_is_left_out_by_its_values(followed, make):
+    entry = np.random.default_rng(2).uniform(1985, 1995, ROWS)
+    cohort = cancerdash.read(followed.assign(**make(followed["months"].to_numpy() / 12, entry)))
+    assert [finding.columns for finding in found(cohort, "outcome-leak")] == [("closed",)]
+
+
+def test_the_year_of_entry_stays_though_it_gives_the_time_of_the_censored(followed):
+    cohort = cancerdash.read(followed.assign(year=2000 - followed["months"] / 12 + followed["a"]))
+    assert not found(cohort, "outcome-leak")
+
+
+def test_the_follow_up_columns_of_public_sources_are_left_out(followed):
+    rng = np.random.default_rng(2)
+    later = ["NEW_TUMOR_EVENT_AFTER_INITIAL_TREATMENT", "PERSON_NEOPLASM_CANCER_STATUS", "tumor_status", "COD to site recode"]
+    later += ["treatment_outcome_first_course", "Total number of in situ/malignant tumors for patient"]
+    earlier = ["PRIOR_DX", "HISTORY_NEOADJUVANT_TRTYN", "margin_status", "Marital status at diagnosis"]
+    frame = followed.assign(**{name: rng.choice(["u", "v"], ROWS) for name in later + earlier})
+    assert cancerdash.read(frame, time="months", event="status").columns.names == (*"abcdef", *earlier)
+
+
+def test_of_two_columns_that_are_one_the_second_is_left_out(noise):
+    grade = np.arange(ROWS) % 3
+    same = {"label": np.array(["well", "moderate", "poor"])[grade], "inches": (noise["a"] / 2.54).round(2)}
+    alike = {"high": (grade == 2) * 1, "close": noise["b"] + noise["c"] / 5}
+    frame = noise.assign(grade=grade, **same, **alike)
+    frame.loc[3, "label"] = None
+    cohort = cancerdash.read(frame)
+    assert cohort.columns.names == (*"abcdef", "grade", *alike)
+    assert "“label” (the same as “grade”)" in found(cohort, "twin-columns")[0].message
+    assert cancerdash.read(frame, keep="label").protected() is None
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("muc16", ["0"] * (ROWS - 40) + [f"R{place}S" for place in range(40)]),
+        ("m", [f"8{code:02}0/3" for code in np.random.default_rng(0).integers(40, size=ROWS)]),
+        ("town", [f"town {number}" for number in np.random.default_rng(0).integers(40, size=ROWS)]),
+        ("number", np.random.default_rng(0).integers(1, 20, ROWS)),
+        ("case", np.random.default_rng(0).integers(2, size=ROWS)),
+    ],
+)
+def test_a_column_of_many_codes_is_not_the_patient(noise, name, values):
+    cohort = cancerdash.read(noise.assign(**{name: values}))
+    assert (cohort.describe()["patients"], cohort.columns.names[-1], cohort.questions) == (ROWS, name, ())
+
+
+def test_what_may_be_a_patient_or_a_category_is_kept_together_and_asked_about(noise):
+    frame = noise.assign(who=[f"K{row // 4}" for row in range(ROWS)])
+    cohort = cancerdash.read(frame)
+    (question,) = cohort.questions
+    assert (cohort.describe()["patients"], question.about, question.blocking) == (ROWS // 4, "patient", False)
+    for answer, patients in zip(question.answers, (ROWS // 4, ROWS), strict=True):
+        answered = cancerdash.read(frame, **answer.options)
+        assert (answered.describe()["patients"], answered.questions) == (patients, ())
+    assert cancerdash.read(frame.assign(patient_id=range(ROWS))).describe()["patients"] == ROWS
+
+
+@pytest.mark.parametrize(("spellings", "patients"), [(("N{}", "T{}"), ROWS // 2), (("S{}0", "S{}1"), ROWS)])
+def test_a_tumour_and_its_normal_tissue_are_one_patient(noise, spellings, patients):
+    samples = [spelling.format(number) for spelling in spellings for number in range(ROWS // 2)]
+    assert cancerdash.read(noise.assign(sample=samples)).describe()["patients"] == patients
+
+
+def test_scores_that_go_together_are_neither_copies_nor_leaks():
+    rng = np.random.default_rng(0)
+    sick = np.arange(700) % 3 == 0
+    severity = np.where(sick, rng.uniform(3, 9, 700), rng.exponential(0.4, 700))
+    frame = pd.DataFrame(1 + rng.poisson(severity[:, None], (700, 9)).clip(0, 9)).add_prefix("score ").assign(label=sick * 1)
+    assert not found(cancerdash.read(frame), "duplicate-rows")
+    assert len(cancerdash.read(frame).columns) == 9
+    assert found(cancerdash.read(pd.concat([frame, frame])), "duplicate-rows")
+
+
+def test_an_undone_protection_can_be_put_back(noise):
+    frame = noise.assign(patient_id=np.arange(ROWS) // 2, flag=np.arange(ROWS) >= ROWS // 2)
+    undone = cancerdash.read(frame, patient="", keep=["flag", "a"])
+    assert (undone.kept_against_advice, found(undone, "repeated-patients")[0].caution) == (("flag",), True)
+    assert undone.protected().fingerprint == cancerdash.read(frame).fingerprint
+    assert cancerdash.read(frame).protected() is None

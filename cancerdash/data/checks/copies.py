@@ -22,16 +22,28 @@ def copies(values: Array) -> Array:
     sizes = np.bincount(original)
     if sizes.max() == 1:
         return own
-    chance_of_row, chance_of_pair = np.ones(len(values)), 1.0
+    chance_of_row, chances_of_pair = np.ones(len(values)), []
     for column in values[:, :TELLING_COLUMNS].T:
         _, value, times = np.unique(column, return_inverse=True, return_counts=True)
-        chance_of_row *= np.where(
-            np.isnan(column), 1, times[value] / len(values)
-        )  # gaps come together, and tell little
-        chance_of_pair *= (times * (times - 1)).sum() / (len(values) * (len(values) - 1))
-    if (sizes * (sizes - 1)).sum() < BEYOND_CHANCE * chance_of_pair * len(values) * (len(values) - 1):
+        chance_of_row *= times[value] / len(values)
+        chances_of_pair.append((times * (times - 1)).sum() / (len(values) * (len(values) - 1)))
+    by_chance = np.prod(chances_of_pair) * len(values) * (len(values) - 1)
+    finest = int(np.argmin(chances_of_pair))
+    if (sizes * (sizes - 1)).sum() < BEYOND_CHANCE * by_chance:
+        return own
+    # Columns that go together also make rows equal. Then many more rows are equal in all but one column.
+    telling = np.clip(2.5 * chances_of_pair[finest], 1 / 8, 3 / 4)
+    if values.shape[1] <= TELLING_COLUMNS and _share_equal(values, finest, original) < telling:
         return own
     return np.where((chance_of_row * len(values) < 1) & ~np.isnan(values).all(axis=1), original, own)
+
+
+def _share_equal(values: Array, column: int, original: Array) -> float:
+    """Of pairs of rows that are equal but for `column`, the share that are wholly equal. Each set counts once."""
+    _, near, sizes = np.unique(_hashes(np.delete(values, column, axis=1)), return_inverse=True, return_counts=True)
+    equal = np.bincount(near, np.bincount(original)[original] - 1)
+    several = sizes > 1
+    return float((equal[several] / (sizes * (sizes - 1))[several]).mean())
 
 
 def united(*groupings: Array) -> Array:

@@ -16,7 +16,6 @@ from cancerdash.data.table import Table
 from cancerdash.findings import Answer, Finding, Question
 from cancerdash.words import count, listing
 
-FEW_COLUMNS, FEW_VALUES = 12, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +33,7 @@ def grouping_of(
     `patient` is the column that numbers them `by_patient`, even where the user asks for it to be ignored.
     """
     ungrouped = np.arange(len(table))
-    # Patients with different ids often agree in a few coarse scores, since such scores go together.
-    named = patient and vocabulary.names_an_id(table.plain[patient]) and values.shape[1] <= FEW_COLUMNS
-    coarse = named and all(len(distinct(column, FEW_VALUES)) <= FEW_VALUES for column in values.T)
-    by_copy = copies(values) if values.size and not coarse else ungrouped
+    by_copy = copies(values) if values.size else ungrouped
     protected = united(by_patient, by_copy)
     groups = united(by_patient if roles.patient else ungrouped, ungrouped if roles.split_copies else by_copy)
     findings = [*_repeated(by_patient, patient, roles), *_copied(by_copy, file_rows, roles)]

@@ -13,6 +13,7 @@ from cancerdash.data.checks.features import Features, features_of
 from cancerdash.data.checks.grouping import endpoint_rows_question, grouping_of, patient_question
 from cancerdash.data.cohort import MOST_DESCRIBED, Cohort, ColumnSummary, Exclusion
 from cancerdash.data.columns import Columns
+from cancerdash.data.formats.column_types import missing_codes
 from cancerdash.data.infer.conditions import meeting
 from cancerdash.data.infer.evidence import distinct
 from cancerdash.data.infer.identifiers import WIDE, Identifier, clinical_columns, identifiers
@@ -176,10 +177,10 @@ def _gaps(values: Array, names: list[str], file_rows: Array) -> Iterator[Finding
 
 def _missing_codes(raw: Table, file: Table) -> dict[str, tuple[str, ...]]:
     """The codes for a gap that the user gave, and those that became gaps between `raw` and `file`."""
-    pairs = [(file.find(name), code) for name, _, code in (each.rpartition("=") for each in file.layout.missing)]
+    codes = {file.find(name): tuple(given) for name, given in missing_codes(file.layout).items()}
     for name in (name for finding in file.findings if finding.kind == "missing-code" for name in finding.columns):
-        pairs += [(name, spelled(code)) for code in distinct(raw[name][np.isnan(file[name])], 100)]
-    return {name: tuple(code for column, code in pairs if column == name) for name, _ in pairs}
+        codes[name] = (*codes.get(name, ()), *map(spelled, distinct(raw[name][np.isnan(file[name])], 100)))
+    return codes
 
 
 def _row_ids(table: Table, ids: Mapping[str, Identifier], roles: Roles) -> tuple[str, ...]:

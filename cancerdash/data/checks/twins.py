@@ -27,7 +27,11 @@ def twins(table: Table, names: list[str]) -> dict[str, str]:
     for this in np.argsort(gaps.sum(axis=1), kind="stable"):
         rows, same = ~gaps[this], _one_to_one if coded[this] else _in_line
         for other in np.flatnonzero(suspects[this] & kept):
-            if rows.sum() >= FEWEST_ROWS and not gaps[other, rows].any() and same(columns[this, rows], columns[other, rows]):
+            if (
+                rows.sum() >= FEWEST_ROWS
+                and not gaps[other, rows].any()
+                and same(columns[this, rows], columns[other, rows])
+            ):
                 found[names[this]] = names[other]
                 break
         else:

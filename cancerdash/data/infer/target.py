@@ -164,7 +164,7 @@ def _possible_follow_up(table: Table, event: str) -> Iterator[Answer]:
     if _names_a_disease(table, event) and not any(map(endpoint.endpoint_in, labels)):
         return
     is_event = event in candidates.event_columns(table) or any(map(endpoint.endpoint_in, labels))
-    if len(labels) > (candidates.MOST_EVENT_VALUES if is_event else 2):
+    if not is_event and (len(labels) > 2 or candidates.describes_the_patient(table.plain[event])):
         return
     if is_event or table.plain[event] in ("class", "label", "target", "y"):
         yield from _from_dates(table, event)
@@ -187,14 +187,16 @@ def _possible_follow_up(table: Table, event: str) -> Iterator[Answer]:
             or (is_event and says_so)
             or (beside and (is_event or table.plain[event] in words or words in table.plain[event]))
         ):
-            start = table.columns.names[position - 1]
-            if (
-                (stops or not from_zero)
-                and candidates.could_be_time(table, start)
-                and not (table[start] > table[name]).any()
-            ):
+            if (stops or not from_zero) and (start := _start_of(table, name)):
                 yield _between(event, start, [name], _values(table, event))
             yield _follow_up(table, event, name)
+
+
+def _start_of(table: Table, end: str) -> str | None:
+    """The column that is named as the start, or else the one before `end`, if no row's is after its end."""
+    before = table.columns.names[table.columns.position[end] - 1]
+    start = next((name for name, words in table.plain.items() if re.fullmatch("t? ?start|entry", words)), before)
+    return start if candidates.could_be_time(table, start) and not (table[start] > table[end]).any() else None
 
 
 def _ordered_dates(table: Table) -> tuple[list[str], dict[str, Array]]:
