@@ -90,7 +90,9 @@ BATCH = re.compile(
     r"institution|inst|cohort|tss)\b|"
     r"^((study|source|tissue source|collection|recruiting) )?site( id| code| name)?$|^file$"
 )
-COUNTER = _whole("no|nr|num|number|code|key|case|line|lab|index|idx|obs")  # an id if it has many values, and else a count or an answer
+COUNTER = _whole(
+    "no|nr|num|number|code|key|case|line|lab|index|idx|obs"
+)  # an id if it has many values, and else a count or an answer
 CODED = re.compile(r"histolog|morpholog|topograph|mutation|\b(icd\w*|mut|variant|type|subtype|drug|diagnosis)\b")
 BASELINE = re.compile(r"\b(sex|gender|male|female|race|ethnicity|stage|grade|smok\w*|treat\w*|trt|rx|arm)\b")
 GENE = _whole(

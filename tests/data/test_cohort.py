@@ -1,4 +1,4 @@
-"""Building a cohort: rows by conditions, columns by name, follow-up from dates, and what it keeps beside its features."""
+"""Building a cohort: rows by conditions, columns by name, follow-up from dates, and its annotations."""
 
 from datetime import date, timedelta
 
@@ -55,7 +55,10 @@ def read(frame, **options):
 )
 def test_a_condition_keeps_the_rows_that_pandas_does(registry, condition, query):
     wanted = registry.query(query)
-    assert read(registry, where=[condition]).outcome.y["time"].tolist() == (wanted.seen - wanted.diagnosed).dt.days.tolist()
+    assert (
+        read(registry, where=[condition]).outcome.y["time"].tolist()
+        == (wanted.seen - wanted.diagnosed).dt.days.tolist()
+    )
 
 
 @pytest.mark.parametrize(
@@ -82,7 +85,9 @@ def test_the_flow_counts_the_rows_and_patients_that_each_step_removed(registry):
     stages = [registry, registry.query("age >= 50"), registry.query("age >= 50 and stage in ('I', 'II')")]
     stages.append(stages[-1].dropna(subset="seen"))
     assert [step.rows for step in cohort.flow] == (-np.diff([len(each) for each in stages])).tolist()
-    assert [step.patients for step in cohort.flow] == (-np.diff([each.patient_id.nunique() for each in stages])).tolist()
+    assert [step.patients for step in cohort.flow] == (
+        -np.diff([each.patient_id.nunique() for each in stages])
+    ).tolist()
 
 
 def test_chosen_features_leave_the_rest_as_annotations_but_nothing_personal_is_stored(registry, tmp_path):
@@ -92,9 +97,15 @@ def test_chosen_features_leave_the_rest_as_annotations_but_nothing_personal_is_s
     assert stored.describe() == cohort.describe()
     assert stored.column_names == ("stage", "size", "diagnosed", "seen", "status", "age")
     assert stored.column("Size").texts("size") == registry["size"].tolist()
-    assert (stored.column("diagnosed")["diagnosed"] >= dates.ordinal("2005-06-01")).tolist() == (registry.diagnosed >= "2005-06-01").tolist()
+    assert (stored.column("diagnosed")["diagnosed"] >= dates.ordinal("2005-06-01")).tolist() == (
+        registry.diagnosed >= "2005-06-01"
+    ).tolist()
     assert stored.protected().describe()["patients"] == ROWS // 2
-    assert stored.describe()["columns"]["stage"] == {"role": "not-chosen", "type": "category", "missing": registry.stage.isna().sum()}
+    assert stored.describe()["columns"]["stage"] == {
+        "role": "not-chosen",
+        "type": "category",
+        "missing": registry.stage.isna().sum(),
+    }
 
 
 def test_a_feature_can_become_an_annotation(registry):
@@ -123,7 +134,9 @@ def test_a_day_and_a_month_that_could_be_swapped_are_asked_for(registry):
 @settings(max_examples=25)
 @given(
     st.dates(date(1970, 1, 1), date(2020, 1, 1)),
-    st.sampled_from(["%Y-%m-%d", "%Y/%m/%d 08:30", "%d.%m.%Y", "%m/%d/%y", "%d%b%Y", "%d-%b-%y", "%B %d, %Y", "%d %B %Y"]),
+    st.sampled_from(
+        ["%Y-%m-%d", "%Y/%m/%d 08:30", "%d.%m.%Y", "%m/%d/%y", "%d%b%Y", "%d-%b-%y", "%B %d, %Y", "%d %B %Y"]
+    ),
 )
 def test_dates_are_read_however_they_are_written(first, spelling):
     days = [first + timedelta(days=step) for step in range(0, 40, 3)]

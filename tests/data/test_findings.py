@@ -183,7 +183,9 @@ def test_a_column_called_class_may_number_many_classes():
 @pytest.fixture
 def followed(noise):
     rng = np.random.default_rng(1)
-    return noise.drop(columns="diagnosis").assign(months=rng.uniform(1, 120, ROWS).round(1), status=[0, 1] * (ROWS // 2))
+    return noise.drop(columns="diagnosis").assign(
+        months=rng.uniform(1, 120, ROWS).round(1), status=[0, 1] * (ROWS // 2)
+    )
 
 
 @pytest.mark.parametrize(
@@ -203,13 +205,20 @@ def test_a_column_that_gives_away_the_time_is_left_out_by_its_values(followed, m
 
 
 def test_the_year_of_entry_stays_though_it_gives_the_time_of_the_censored(followed):
-    cohort = cancerdash.read(followed.assign(year=2000 - followed["months"] / 12 + followed["a"]))
+    cohort = cancerdash.read(
+        followed.assign(year=2000 - followed["months"] / 12 + np.random.default_rng(2).normal(0, 0.5, ROWS))
+    )
     assert not found(cohort, "outcome-leak")
 
 
 def test_the_follow_up_columns_of_public_sources_are_left_out(followed):
     rng = np.random.default_rng(2)
-    later = ["NEW_TUMOR_EVENT_AFTER_INITIAL_TREATMENT", "PERSON_NEOPLASM_CANCER_STATUS", "tumor_status", "COD to site recode"]
+    later = [
+        "NEW_TUMOR_EVENT_AFTER_INITIAL_TREATMENT",
+        "PERSON_NEOPLASM_CANCER_STATUS",
+        "tumor_status",
+        "COD to site recode",
+    ]
     later += ["treatment_outcome_first_course", "Total number of in situ/malignant tumors for patient"]
     earlier = ["PRIOR_DX", "HISTORY_NEOADJUVANT_TRTYN", "margin_status", "Marital status at diagnosis"]
     frame = followed.assign(**{name: rng.choice(["u", "v"], ROWS) for name in later + earlier})
@@ -218,14 +227,14 @@ def test_the_follow_up_columns_of_public_sources_are_left_out(followed):
 
 def test_of_two_columns_that_are_one_the_second_is_left_out(noise):
     grade = np.arange(ROWS) % 3
-    same = {"label": np.array(["well", "moderate", "poor"])[grade], "inches": (noise["a"] / 2.54).round(2)}
+    same = {"wording": np.array(["well", "moderate", "poor"])[grade], "inches": (noise["a"] / 2.54).round(2)}
     alike = {"high": (grade == 2) * 1, "close": noise["b"] + noise["c"] / 5}
     frame = noise.assign(grade=grade, **same, **alike)
-    frame.loc[3, "label"] = None
+    frame.loc[3, "wording"] = None
     cohort = cancerdash.read(frame)
     assert cohort.columns.names == (*"abcdef", "grade", *alike)
-    assert "“label” (the same as “grade”)" in found(cohort, "twin-columns")[0].message
-    assert cancerdash.read(frame, keep="label").protected() is None
+    assert "“wording” (the same as “grade”)" in found(cohort, "twin-columns")[0].message
+    assert cancerdash.read(frame, keep="wording").protected() is None
 
 
 @pytest.mark.parametrize(
@@ -264,7 +273,11 @@ def test_scores_that_go_together_are_neither_copies_nor_leaks():
     rng = np.random.default_rng(0)
     sick = np.arange(700) % 3 == 0
     severity = np.where(sick, rng.uniform(3, 9, 700), rng.exponential(0.4, 700))
-    frame = pd.DataFrame(1 + rng.poisson(severity[:, None], (700, 9)).clip(0, 9)).add_prefix("score ").assign(label=sick * 1)
+    frame = (
+        pd.DataFrame(1 + rng.poisson(severity[:, None], (700, 9)).clip(0, 9))
+        .add_prefix("score ")
+        .assign(label=sick * 1)
+    )
     assert not found(cancerdash.read(frame), "duplicate-rows")
     assert len(cancerdash.read(frame).columns) == 9
     assert found(cancerdash.read(pd.concat([frame, frame])), "duplicate-rows")

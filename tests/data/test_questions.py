@@ -27,7 +27,11 @@ def asked(cohort):
 def answer(frame, cohort, about, choice=0):
     """The cohort after one click."""
     chosen = asked(cohort)[about].answers[choice]
-    return cancerdash.read(frame, **cohort.roles.answered(chosen).model_dump(), **cohort.layout.answered(chosen).model_dump())
+    return cancerdash.read(
+        frame,
+        **cohort.roles.answered(chosen).model_dump(exclude_defaults=True),
+        **cohort.layout.answered(chosen).model_dump(exclude_defaults=True),
+    )
 
 
 def events(cohort):
@@ -61,7 +65,9 @@ def test_survival_of_one_is_not_read_as_death(trial, witness):
     assert finding.undo.options == {"positive": "1"}
 
 
-@pytest.mark.parametrize(("name", "no", "yes"), [("status", 1, 0), ("death", 2, 1), ("censor", 1, 0), ("status", "x", "w")])
+@pytest.mark.parametrize(
+    ("name", "no", "yes"), [("status", 1, 0), ("death", 2, 1), ("censor", 1, 0), ("status", "x", "w")]
+)
 def test_an_event_that_the_times_do_not_bear_out_is_asked_for(trial, name, no, yes):
     frame, came = trial
     frame = frame.assign(**{name: np.where(came, yes, no)})
@@ -148,7 +154,9 @@ def test_a_diagnosis_among_many_codes_does_not_outrank_the_last_column(trial):
 
 def test_two_endpoints_are_offered_each_with_its_own_time(trial):
     frame, came = trial
-    frame = frame.rename(columns={"time": "ptime"}).assign(pstat=came * 1, futime=frame["time"][::-1].values, death=[0, 1] * 150)
+    frame = frame.rename(columns={"time": "ptime"}).assign(
+        pstat=came * 1, futime=frame["time"][::-1].values, death=[0, 1] * 150
+    )
     offered = [each.options for each in asked(cancerdash.read(frame))["outcome"].answers]
     assert offered == [{"time": "ptime", "event": "pstat"}, {"time": "futime", "event": "death"}]
     assert cancerdash.read(frame, time="ptime").outcome.name == "pstat"

@@ -17,7 +17,6 @@ from cancerdash.findings import Answer, Finding, Question
 from cancerdash.words import count, listing
 
 
-
 @dataclass(frozen=True, eq=False)
 class Grouping:
     groups: Array

@@ -111,10 +111,11 @@ def _repeated_id(table: Table, name: str, codes: Array, strata: Array) -> Identi
     sizes = np.bincount(codes[codes >= 0])
     if sizes.max() > 0.2 * len(codes) or sizes.sum() < 0.8 * len(codes):
         return None
-    by_code = np.argsort(codes, kind="stable")[(codes < 0).sum() :]
+    rng = np.random.default_rng(0)
+    by_code = np.lexsort([rng.random(len(codes)), codes])[(codes < 0).sum() :]  # a file's order must not pair its rows
     same = np.flatnonzero(np.diff(codes[by_code]) == 0)[:2000]
     first, second = by_code[same], by_code[same + 1]
-    strangers = np.random.default_rng(0).choice(by_code, len(second))
+    strangers = rng.choice(by_code, len(second))
 
     def spread(column: Array, is_category: bool) -> float:
         """How far rows with one value differ, as a share of how far any two rows do."""
@@ -128,7 +129,7 @@ def _repeated_id(table: Table, name: str, codes: Array, strata: Array) -> Identi
     if (spreads < 0.6).sum() > (spreads >= 0.6).sum():
         return Identifier.ID
     # A patient's age, the outcome, or the order of the file could as well go with a category.
-    in_runs = (second - first == 1).mean() > 0.9
+    in_runs = np.count_nonzero(np.diff(codes)) < 1.1 * len(sizes)
     hinted = in_runs or sizes.min() == sizes.max() or spread(strata, True) < 0.5 or (spreads < 0.05).sum() > 1
     return Identifier.POSSIBLE_ID if hinted and len(sizes) > len(codes) / 20 else None
 

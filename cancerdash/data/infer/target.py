@@ -70,9 +70,15 @@ def _checked(table: Table, roles: Roles) -> Roles:
     return roles.changed(target=None, event=roles.target) if roles.target and (roles.time or roles.start) else roles
 
 
+def _not_the_outcome(table: Table, roles: Roles) -> list[str | None]:
+    """A competing event's column may be the event's own only if it has a third value."""
+    rival = roles.competing if roles.competing and len(distinct(table[roles.competing], 2)) <= 2 else None
+    return [*roles.drop, *table.hints.drop, roles.patient, rival]
+
+
 def _other_half(table: Table, roles: Roles) -> tuple[bool, list[Answer]]:
     """The time that goes with the given event, or the reverse, after whether the first answer is known to be right."""
-    aside = (*roles.drop, roles.competing)
+    aside = _not_the_outcome(table, roles)
     pairs = [
         pair for pair in candidates.events_and_times(table, aside) if roles.event == pair[0] or roles.time == pair[1]
     ]
@@ -90,7 +96,7 @@ def _other_half(table: Table, roles: Roles) -> tuple[bool, list[Answer]]:
 
 def _whole_outcome(table: Table, roles: Roles) -> tuple[bool, list[Answer]]:
     """The readings of a table of which nothing was said, after whether the first is known to be right."""
-    aside = (*roles.drop, *table.hints.drop, roles.patient, roles.competing)
+    aside = _not_the_outcome(table, roles)
     columns = [name for name in candidates.class_columns(table) if name not in (*aside, *roles.features)]
     columns = [name for name in columns if len(distinct(table[name], 1)) > 1] or columns
     declared = table.hints.target if table.hints.target not in aside else None
