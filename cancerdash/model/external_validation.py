@@ -134,16 +134,15 @@ class ExternalValidation:
         for label, (slope, intercept) in self.calibration.items():
             answer = self.estimand.labels.index(label)
             stated, observed = probability[:, answer].mean(), np.average(truth == answer, weights=weight)
+            faults = []
             if abs(intercept.value) > MOST_INTERCEPT and not intercept.low < 0 < intercept.high:
-                yield (
-                    f"The probabilities of “{label}” are too {'low' if intercept.value > 0 else 'high'}: they average "
-                    f"{stated:.0%}, where {observed:.0%} was observed."
-                )
+                way = "low" if intercept.value > 0 else "high"
+                faults.append(f"too {way} ({stated:.0%} on average, where {observed:.0%} was observed)")
             if (slope.value < LEAST_SLOPE and slope.high < 1) or (slope.value > MOST_SLOPE and slope.low > 1):
-                yield (
-                    f"The probabilities of “{label}” are too {'extreme' if slope.value < 1 else 'cautious'}: the "
-                    f"calibration slope is {slope.value:.2f}, where 1 is right."
-                )
+                way = "extreme" if slope.value < 1 else "cautious"
+                faults.append(f"too {way} (calibration slope {slope.value:.2f}, where 1 is right)")
+            if faults:
+                yield f"The probabilities of “{label}” are {' and '.join(faults)}."
 
     def subgroups(self, column: str) -> dict[str, Subgroup]:
         """Scores for each value of a column or, where it has many numbers, for each third of the rows."""

@@ -13,7 +13,7 @@ MOST_ROWS = 5_000  # that the quantiles and centroids are taken from
 MOST_CENTROIDS, CENTROID_CELLS, ROWS_A_CENTROID = 8, 8_000, 5
 QUANTILES = (0.05, 0.5, 0.95)
 # A count thins out towards its end, and may go on in new rows. Codes stop short, and each of them is common.
-MOST_CODES, ROWS_A_CODE, FEWEST_ROWS_FOR_CODES = 10, 5, 30
+MOST_CODES, FEWEST_ROWS_FOR_CODES, ROWS_A_CODE, LEAST_SHARE_AT_END = 10, 30, 5, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +132,8 @@ def _codes(column: Array) -> Array:
     seen, times = np.unique(column[~np.isnan(column)], return_counts=True)
     if times.sum() < FEWEST_ROWS_FOR_CODES or not 2 <= len(seen) <= MOST_CODES or (seen % 1).any():
         return np.empty(0)
-    return seen.astype(float) if seen.tolist() == [0, 1] or times.min() >= ROWS_A_CODE else np.empty(0)
+    stops_short = times.min() >= ROWS_A_CODE and times[-1] >= LEAST_SHARE_AT_END * times.sum()
+    return seen.astype(float) if stops_short or seen.tolist() == [0, 1] else np.empty(0)
 
 
 def _mean(values: Array, otherwise: Array | float) -> Array:

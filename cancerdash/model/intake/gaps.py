@@ -6,7 +6,7 @@ import numpy as np
 
 from cancerdash.arrays import Array
 from cancerdash.methods.chain import Complete
-from cancerdash.model.explain import Explainer
+from cancerdash.model.explain.explainer import Explainer
 from cancerdash.model.fitted import FittedModel
 from cancerdash.model.intake.ranges import NAMED, first_of
 from cancerdash.words import quoted

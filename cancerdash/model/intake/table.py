@@ -15,7 +15,8 @@ from cancerdash.data.read import Data
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.table import Table
 from cancerdash.errors import InputError
-from cancerdash.model.explain import Effects, Explainer, Reasons, shown
+from cancerdash.model.explain import Effects, Reasons
+from cancerdash.model.explain.explainer import Explainer, shown
 from cancerdash.model.external_cohort import ExternalCohort, true_outcome
 from cancerdash.model.intake.base import Intake
 from cancerdash.model.intake.coding import checked_columns

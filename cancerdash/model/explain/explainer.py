@@ -1,8 +1,7 @@
-"""Why a model answers as it does: SHAP values, in the user's own columns whatever the steps made of them."""
+"""Working out SHAP values against a background of the training cohort's centroids."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,49 +9,18 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data.cells import spelled
 from cancerdash.data.columns import Columns
+from cancerdash.model.explain import ALL_OTHERS, Effects, Reason, Reasons
+from cancerdash.model.explain.additive import ScoredModel, scored_model
+from cancerdash.model.explain.shapley import Coalitions
 from cancerdash.model.fitted import FittedModel
-from cancerdash.model.shapley import Coalitions
 from cancerdash.outcomes.estimand import reweighted
 
 MOST_COLUMNS, LEADING = 200, 30  # above the first, only the leading columns are explained one by one
-ALL_OTHERS = "all others"
 # How many mixtures of a row and a centroid are predicted: for one row, for a whole file, and for a cohort's chart.
 ROW_BUDGET, FILE_BUDGET, CHART_BUDGET = 20_000, 2_000_000, 60_000
+SCORES_CHEAPER = 5  # at least so many times, to mix the scores of a linear or tree model
 ROW_CELLS, CELLS_AT_ONCE = 4_000_000, 1_000_000  # that one row's mixtures may fill, and that are held at a time
 COHORT_ROWS, FEWER_ROWS = 150, 50  # fewer where the data is wide or long, and so the model slow
-
-
-@dataclass(frozen=True)
-class Reason:
-    column: str
-    value: str
-    effect: float  # on the probability
-
-
-@dataclass(frozen=True)
-class Reasons:
-    """`base` and the effects add up to the probability of `label`. The largest effect is first."""
-
-    label: str
-    base: float
-    each: list[Reason]
-
-    def leading(self, most: int) -> list[Reason]:
-        """The largest effects, and the others as one."""
-        named = [reason for reason in self.each if reason.column != ALL_OTHERS][:most]
-        rest = [reason.effect for reason in self.each if reason not in named]
-        return [*named, Reason(ALL_OTHERS, "", sum(rest))] if rest else named
-
-
-@dataclass(frozen=True, eq=False)
-class Effects:
-    """SHAP values of many rows. `values` and `effects` are (rows, names), and the name with most effect is first."""
-
-    label: str
-    names: list[str]
-    levels: Mapping[str, tuple[str, ...]]
-    values: Array
-    effects: Array
 
 
 class Explainer:
@@ -97,10 +65,11 @@ class Explainer:
         """
         player = np.full(rows.shape[1], len(self.columns))
         player[self.columns] = np.arange(len(self.columns))
-        budget = min(budget, ROW_BUDGET, ROW_CELLS // self._centroids.shape[1])
-        coalitions = Coalitions.within(budget, int(player.max()) + 1, len(self._centroids))
-        values = self._mixed(self.model.lineage.prepared(rows), player, coalitions.present)
-        values = reweighted(values, self.model.estimand.shares, shares)
+        prepared, players = self.model.lineage.prepared(rows), int(player.max()) + 1
+        budget = budget * SCORES_CHEAPER if self._scored else min(budget, ROW_CELLS // prepared.shape[1])
+        coalitions = Coalitions.within(min(budget, ROW_BUDGET), players, len(self._centroids))
+        mixed = self._mixed_scores if self._scored else self._mixed
+        values = reweighted(mixed(prepared, player, coalitions.present), self.model.estimand.shares, shares)
         return values[0, :, 0].mean(axis=0), coalitions.shapley_values(values)
 
     def reasons(self, rows: Array, answers: Array, shares: Array, among: int = 1) -> list[Reasons]:
@@ -143,6 +112,24 @@ class Explainer:
             mixed = np.where(present[centroid, coalition][:, player], prepared[row], self._centroids[centroid])
             found.append(model.estimand.probability(model.predict_prepared(mixed)))
         return np.vstack(found).reshape(*shape, -1)
+
+    @cached_property
+    def _scored(self) -> ScoredModel | None:
+        return None if self.model.lineage.mixing else scored_model(self.model.estimator.estimator)
+
+    def _mixed_scores(self, prepared: Array, player: Array, present: Array) -> Array:
+        """The same, without asking the estimator: a column that is taken adds its exact effect on the scores."""
+        assert self._scored
+        model, parts, found = self.model, self._scored.parts, []
+        from_scores = replace(model.estimator, estimator=self._scored)
+        owners = np.eye(present.shape[2])[:, player[model.lineage.sources]]
+        starts = np.hstack([part.scores(self._centroids) for part in parts])
+        for centroid, start, taken in zip(self._centroids, starts, present, strict=True):
+            effects = owners @ np.dstack([part.shap_values(prepared, centroid) for part in parts])
+            scores = (start + taken @ effects).reshape(-1, len(start))
+            probability = model.estimand.probability(model.outcome.predict(from_scores, scores))
+            found.append(probability.reshape(len(prepared), len(taken), -1))
+        return np.stack(found, axis=1)
 
 
 def shown(columns: Columns, position: int, value: float) -> str:
