@@ -1,12 +1,13 @@
 """What a model holds, and the arithmetic from a row's values to a prediction."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from cancerdash.arrays import Array
 from cancerdash.data.columns import Columns
 from cancerdash.data.inputs import Input, input_of
+from cancerdash.data.roles import Roles
 from cancerdash.methods.chain import through
 from cancerdash.metrics.score import Score
 from cancerdash.model.image_statistics import MahalanobisRegion
@@ -35,6 +36,8 @@ class FittedModel:
     cautions: tuple[str, ...]
     title: str = ""
     validation: str = ""
+    roles: Roles = field(default_factory=Roles)
+    missing_codes: dict[str, list[str]] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r} of {self.outcome.name!r}>"

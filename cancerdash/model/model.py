@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from cancerdash.data.read import Data
-from cancerdash.data.roles import Layout
+from cancerdash.data.roles import Layout, Roles
 from cancerdash.errors import InputError, unknown
 from cancerdash.model.equation import Equation, equation_of
 from cancerdash.model.fitted import FittedModel
@@ -18,7 +18,9 @@ from cancerdash.model.predict import Predictions
 from cancerdash.model.rows import Recoding, Rows
 from cancerdash.study.engine import refit
 from cancerdash.study.study import Study
+from cancerdash.words import quoted
 
+_OF_THE_OUTCOME = {"start", "end", "competing", "endpoint", "merge", "omit"}
 # The findings' own messages may name rows and files, which a model must not hold.
 _FLATTERED = {
     "outcome-leak": "A column almost gave the outcome away in training, so the model may be worse than it scored.",
@@ -48,6 +50,8 @@ class Model(FittedModel):
         conformal_cutoffs: (confidences, classes) probabilities below which a class is set aside. Empty for times.
         cautions: What the study found that bears on every prediction.
         validation: How the scores were got and what must be read beside them, in sentences.
+        roles: How the outcome was read in training, so that an outside cohort's can be read alike.
+        missing_codes: For each column that had them in training, the codes that stand for a gap, such as 999.
     """
 
     @classmethod
@@ -86,6 +90,7 @@ class Model(FittedModel):
             estimand.conformal_cutoffs(estimator, predictions),
             tuple(dict.fromkeys(_cautions_of(study))),
             validation=_validation_of(study, name),
+            roles=Roles(**cohort.roles.model_dump(include=_OF_THE_OUTCOME)),
         )
 
     def predict(
@@ -144,8 +149,10 @@ def _cautions_of(study: Study) -> Iterator[str]:
 
 def _validation_of(study: Study, name: str) -> str:
     said, appraisal = [f"It was scored by {study.design}."], study.appraisal
+    if where := study.cohort.roles.where:
+        said.insert(0, f"Its rows all met {quoted(where)}.")
     if name != study.best:  # the appraisal is of the best model alone
-        return said[0]
+        return " ".join(said)
     ranking = study.cohort.outcome.ranking_metric
     metric = study.cohort.outcome.metrics[ranking]
     if appraisal.protected and not math.isnan(protected := appraisal.protected[ranking].value):

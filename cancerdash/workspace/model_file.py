@@ -12,6 +12,7 @@ import sklearn
 
 from cancerdash import __version__
 from cancerdash.data.columns import Columns
+from cancerdash.data.roles import Roles
 from cancerdash.data.source import Source
 from cancerdash.errors import InputError
 from cancerdash.methods.catalogue import plugins
@@ -67,6 +68,8 @@ def _manifest(model: Model) -> dict[str, Any]:
         "name": model.name,
         "title": model.title,
         "validation": model.validation,
+        "roles": model.roles.model_dump(exclude_defaults=True),
+        "missing_codes": model.missing_codes,
         "recipe": model.recipe.model_dump(),
         "shape": model.shape,
         "columns": model.columns.names,
@@ -161,4 +164,6 @@ def _model(manifest: dict[str, Any], recipe: Recipe, fitted: dict[str, Any]) -> 
         tuple(manifest["cautions"]),
         title=str(manifest.get("title", "")),
         validation=str(manifest.get("validation", "")),
+        roles=Roles(**manifest.get("roles", {})),
+        missing_codes={name: list(map(str, codes)) for name, codes in manifest.get("missing_codes", {}).items()},
     )

@@ -17,8 +17,8 @@ from cancerdash.outcomes.estimand import reweighted
 
 MOST_COLUMNS, LEADING = 200, 30  # above the first, only the leading columns are explained one by one
 # How many mixtures of a row and a centroid are predicted: for one row, for a whole file, and for a cohort's chart.
-ROW_BUDGET, FILE_BUDGET, CHART_BUDGET = 20_000, 2_000_000, 60_000
-SCORES_CHEAPER = 5  # at least so many times, to mix the scores of a linear or tree model
+ROW_BUDGET, FILE_BUDGET, CHART_BUDGET = 20_000, 4_000_000, 60_000
+SCORES_CHEAPER = 10  # at least so many times, to mix the scores of a linear or tree model
 ROW_CELLS, CELLS_AT_ONCE = 4_000_000, 1_000_000  # that one row's mixtures may fill, and that are held at a time
 COHORT_ROWS, FEWER_ROWS = 150, 50  # fewer where the data is wide or long, and so the model slow
 

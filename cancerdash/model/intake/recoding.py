@@ -27,6 +27,12 @@ def spelled_as(columns: Columns, recoding: Recoding) -> Recoding:
     return Recoding(**{part: {names[name]: value for name, value in each.items()} for part, each in parts})
 
 
+def with_gaps(recoding: Recoding, codes: Mapping[str, Sequence[str]]) -> Recoding:
+    """The recoding, in which each column's codes for a gap also become gaps."""
+    gaps = {name: dict.fromkeys(own, "") | recoding.values.get(name, {}) for name, own in codes.items()}
+    return recoding.model_copy(update={"values": recoding.values | gaps})
+
+
 def columns_for(names: Sequence[str], table: Table, recoding: Recoding) -> dict[str, str]:
     """For each of the model's names, the table's column that holds it, where there is one."""
     found = matching([name for name in names if name not in recoding.columns], table.columns.names)

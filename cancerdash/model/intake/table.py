@@ -10,22 +10,23 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.columns import Columns
-from cancerdash.data.infer.identifiers import identifiers, patient_column, patients
+from cancerdash.data.infer.patients import patient_groups
 from cancerdash.data.read import Data
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.table import Table
 from cancerdash.errors import InputError
 from cancerdash.model.explain import Effects, Reasons
 from cancerdash.model.explain.explainer import Explainer, shown
-from cancerdash.model.external_cohort import ExternalCohort, true_outcome
+from cancerdash.model.external_cohort import ExternalCohort, check_answered, true_outcome
 from cancerdash.model.intake.base import Intake
 from cancerdash.model.intake.coding import checked_columns
 from cancerdash.model.intake.gaps import Gaps
 from cancerdash.model.intake.matching import matched, table_for
 from cancerdash.model.intake.platform import Reference, genes_among, on_training_scale
 from cancerdash.model.intake.ranges import Ranges
-from cancerdash.model.intake.recoding import columns_for, spelled_as
+from cancerdash.model.intake.recoding import columns_for, spelled_as, with_gaps
 from cancerdash.model.lineage import Lineage
+from cancerdash.model.names import matching
 from cancerdash.model.profile import Profile
 from cancerdash.model.rows import NO_FEATURES, Recoding, Rows
 from cancerdash.words import count, quoted
@@ -76,18 +77,16 @@ class TableIntake(Intake):
         table = table_for(model.needs, data, layout)
         truth, known = true_outcome(model, table, roles)
         table = table.take(known)
-        others = [name for name in table.columns.names if name not in model.columns.position]
-        patient = roles.patient
-        if patient is None:
-            patient = patient_column(table, identifiers(table, others, truth.outcome.strata))
-        groups = patients(table, table.find(patient)) if patient else np.arange(len(table))
-        return ExternalCohort(table.name, self._rows(table, recoding), truth, groups, table)
+        left_out = dict.fromkeys(matching(model.columns.names, [table.find(name) for name in roles.drop]), "")
+        rows = self._rows(table, recoding.model_copy(update={"columns": left_out | recoding.columns}))
+        return ExternalCohort(table.name, rows, truth, patient_groups(table, roles.patient)[1], table)
 
     def _rows(self, table: Table, recoding: Recoding) -> Rows:
         model, needs = self.model, self.model.needs
         if not model.has_features:
             raise InputError(NO_FEATURES)
-        recoding = spelled_as(model.columns, recoding)
+        check_answered(table.questions)
+        recoding = with_gaps(spelled_as(model.columns, recoding), model.missing_codes)
         if not (found := columns_for(needs.names, table, recoding)):
             raise InputError(
                 f"“{table.name}” has none of the columns that the model needs, which are {quoted(needs.names)}. "
