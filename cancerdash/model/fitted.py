@@ -63,10 +63,6 @@ class FittedModel:
     def lineage(self) -> Lineage:
         return Lineage(self.steps if self.columns else (), len(self.columns))
 
-    @property
-    def needed(self) -> Array:  # GOING
-        return self.lineage.needed
-
     @cached_property
     def needs(self) -> Columns:
         """The columns that a prediction depends on. A model of images has none."""
@@ -89,3 +85,13 @@ class FittedModel:
     def beats_baseline(self) -> bool:
         metric = self.outcome.ranking_metric
         return bool(self.scores[metric].low > self.outcome.baseline()[metric])
+
+    @property
+    def all_cautions(self) -> list[str]:
+        """What must be read with every answer: of its score, its study and its outcome."""
+        found = [*self.cautions, *self.estimand.cautions()]
+        if not self.beats_baseline:
+            metric = self.outcome.metrics[self.outcome.ranking_metric]
+            score = metric.show_score(self.scores[self.outcome.ranking_metric])
+            found.insert(0, f"This model did not clearly beat the baseline of guessing: {metric.label} {score}.")
+        return found

@@ -104,7 +104,7 @@ class Predictions(Sequence["Prediction"]):
     @cached_property
     def cautions(self) -> list[list[str]]:
         """For each row, what must be read with its answer."""
-        shared = [*model_cautions(self.model), *self.rows.warnings]
+        shared = [*self.model.all_cautions, *self.rows.warnings]
         return [shared + own for own in self.intake.cautions(self.rows)]
 
     @cached_property
@@ -245,16 +245,6 @@ class Prediction:
             leading = [vars(reason) for reason in reasons.leading(MOST_REASONS)]
             described["reasons"] = {"label": reasons.label, "base": reasons.base, "effects": leading}
         return described
-
-
-def model_cautions(model: FittedModel) -> list[str]:
-    """What must be read with every answer of this model."""
-    found = [*model.cautions, *model.estimand.cautions()]
-    if not model.beats_baseline:
-        metric = model.outcome.metrics[model.outcome.ranking_metric]
-        score = metric.show_score(model.scores[model.outcome.ranking_metric])
-        found.insert(0, f"This model did not clearly beat the baseline of guessing: {metric.label} {score}.")
-    return found
 
 
 def predict(model, rows: Rows, prevalence: float | None = None, confidence: float = 0.9) -> Predictions:  # type: ignore  # noqa: ANN001, ANN201, RUF100

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -6,6 +8,8 @@ import cancerdash
 from cancerdash import InputError, Model
 from cancerdash.data.source import Source
 from cancerdash.model.names import matching
+from cancerdash.report.documents.patient import patient_page
+from cancerdash.report.text import answer
 from tests import cohorts
 from tests.patients import PATIENT, clinic, model, study_of
 
@@ -178,3 +182,14 @@ def test_a_row_of_empty_cells_is_refused_in_its_place():
     header, row = "Tumour size,grade,age,noise", "24,High,55,0.1"
     assert [bool(each.refused) for each in model().predict(csv(header, row, ",,,", row))] == [False, True, False]
     assert [bool(each.refused) for each in model().predict(csv(header, ",,,"))] == [True]
+
+
+def test_an_answer_its_table_and_its_page_name_the_model_and_the_prevalence():
+    titled = replace(model(), title="Clinic, <2024>")
+    predictions = titled.predict(PATIENT, prevalence=0.03)
+    (row,) = predictions.to_frame().to_dict("records")
+    assert (row["model"], row["prevalence"]) == ("Logistic regression from “Clinic, <2024>”", 0.03)
+    context, page = answer.in_context(predictions[0]), patient_page(predictions[0])
+    assert "your prevalence of 3%" in context and row["model"] in context
+    assert "Clinic, &lt;2024&gt;" in page and "your prevalence of 3%" in page
+    assert "training cohort it was" not in page and "%" not in answer.about_reasons(predictions[0].reasons)

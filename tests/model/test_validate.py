@@ -8,7 +8,8 @@ from sklearn.metrics import roc_auc_score
 import cancerdash
 from cancerdash import InputError
 from cancerdash.metrics.usefulness import net_benefit, slope_and_intercept
-from tests.patients import clinic, model
+from cancerdash.report.text import external
+from tests.patients import clinic, cox, follow_up_model, followed, model
 
 
 def test_scores_slope_and_subgroups_agree_with_scikit_learn(command, tmp_path):
@@ -37,7 +38,7 @@ def test_training_rows_and_shifted_columns_are_found():
 def test_classes_match_by_text_or_by_which_is_the_disease():
     new = clinic(seed=1)
     expected = cancerdash.validate(model(), new).scores
-    for names in (("BENIGN", "Malignant"), ("B", "M"), (0, 1)):
+    for names in (("BENIGN", "Malignant"), ("B", "M"), (0, 1), (1, 2)):
         renamed = new.assign(diagnosis=new.diagnosis.map(dict(zip(("benign", "malignant"), names, strict=True))))
         assert cancerdash.validate(model(), renamed).scores == expected
     unclear = new.assign(diagnosis=new.diagnosis.map({"benign": "type Q", "malignant": "type P"}))
@@ -66,6 +67,7 @@ def test_net_benefit_by_hand():
     assert benefit == pytest.approx([2 / 5 - 2 / 5 * 0.25, 1 / 5 - 1 / 5])
 
 
+@pytest.mark.slow
 def test_a_model_from_rotterdam_reaches_the_published_concordance_on_gbsg(shared):
     """The worked example of docs/predict.md. R's linear Cox model gets 0.663."""
     rotterdam, gbsg = (pd.read_csv(shared / "data" / "tables" / f"{name}.csv") for name in ("rotterdam", "gbsg"))
@@ -73,9 +75,103 @@ def test_a_model_from_rotterdam_reaches_the_published_concordance_on_gbsg(shared
     rotterdam["rfstime"] = rotterdam.rtime.where(rotterdam.recur == 1, rotterdam.dtime)
     gbsg["size"] = pd.cut(gbsg["size"], [0, 20, 50, np.inf], labels=["<=20", "20-50", ">50"])
     study = cancerdash.run(cancerdash.read(rotterdam[gbsg.columns], time="rfstime", event="status"), workers=1)
-    best, cox = (cancerdash.validate(cancerdash.Model.of(study, name), gbsg) for name in (study.best, "cox"))
+    best, linear = (cancerdash.validate(cancerdash.Model.of(study, name), gbsg) for name in (study.best, "cox"))
+    assert len(best.scored) == 686  # though Rotterdam has no grade 1
     assert round(best.scores["c_index"].value, 2) >= 0.68
-    assert cox.scores["c_index"].value == pytest.approx(0.663, abs=0.002)
+    assert linear.scores["c_index"].value == pytest.approx(0.663, abs=0.002)
     in_months = gbsg.assign(rfstime=gbsg.rfstime * 12 / 365.25).rename(columns={"rfstime": "rfs_months"})
     again = cancerdash.validate(best.model, in_months, time="rfs_months")
     assert again.scores["brier"].value == pytest.approx(best.scores["brier"].value)
+
+
+def test_an_event_coded_1_and_2_is_read_as_in_any_cohort():
+    new = followed(seed=1)
+    expected = cancerdash.validate(cox(), new)
+    for names in ((1, 2), ("censored", "recurrence")):
+        validation = cancerdash.validate(cox(), new.assign(status=new.status.map(dict(enumerate(names)))))
+        assert (validation.outcome.events, validation.scores) == (new.status.sum(), expected.scores)
+
+
+def test_an_event_keeps_the_direction_that_training_was_told():
+    def turned(frame):
+        return frame.assign(status=1 - frame.status).drop(columns="died")
+
+    cohort = cancerdash.read(turned(followed()), time="rfstime", event="status", positive="0")
+    trained = cancerdash.Model.of(cancerdash.run(cohort, cancerdash.Recipe(models="cox", folds=2), workers=1))
+    assert cancerdash.validate(trained, turned(followed(seed=1))).outcome.events == followed(seed=1).status.sum()
+
+
+def test_a_unit_that_is_open_is_asked_for():
+    new = followed(seed=1)
+    in_months = new.assign(rfstime=new.rfstime * 12 / 365.25)
+    with pytest.raises(InputError, match="What is the unit of “rfstime”") as asked:
+        cancerdash.validate(cox(), in_months)
+    assert asked.value.option == "unit"
+    brier = cancerdash.validate(cox(), in_months, unit="months").scores["brier"]
+    assert brier.value == pytest.approx(cancerdash.validate(cox(), new).scores["brier"].value)
+
+
+def test_a_short_follow_up_is_set_beside_development_at_one_named_horizon():
+    def cut_short(frame):
+        return frame.assign(status=frame.status * (frame.rfstime <= 800), rfstime=frame.rfstime.clip(upper=800))
+
+    validation = cancerdash.validate(cox(), cut_short(followed(2000, seed=1)))
+    described = validation.describe()
+    assert described["horizon"] == "2 years" and "up to 2 years" in external.about_scores(validation)
+    here, development = (described[key]["brier"]["value"] for key in ("scores", "development_scores"))
+    assert here == pytest.approx(development, abs=0.015)
+    assert cox().scores["brier"].value > development + 0.03
+    assert "uno_c" not in described["development_scores"]
+
+
+def test_strangers_who_match_by_chance_are_no_overlap_but_the_training_rows_are():
+    def coarse(frame):
+        return frame.drop(columns=["size", "nodes"])
+
+    trained = follow_up_model(coarse(followed(600)))
+    assert 0.7 < trained.profile.chance_of_match < 0.95
+    assert cancerdash.validate(trained, coarse(followed(1000, seed=1))).warnings == []
+    assert cancerdash.validate(trained, coarse(followed(600))).seen == 600
+
+
+def test_scores_of_the_rows_that_were_not_refused_do_not_stand_beside_development():
+    new = followed(seed=1)
+    new.loc[:4, "age"] = 999
+    validation = cancerdash.validate(cox(), new)
+    headline = external.about_validation(validation)
+    assert headline.startswith("On the 395 of 400 rows") and "development" not in headline
+    assert "“age” is 999" in validation.warnings[0]
+    assert validation.describe()["development_scores"] == {}
+    assert "In development" not in external.validation_scores(validation)[0]
+
+
+def test_missing_inputs_and_another_endpoint_are_warnings():
+    new = (
+        followed(seed=1).drop(columns=["meno", "age", "died"]).rename(columns={"status": "dead", "rfstime": "os_days"})
+    )
+    validation = cancerdash.validate(cox(), new, time="os_days", event="dead")
+    absent, endpoint = validation.warnings
+    assert absent == "2 of the model's 5 inputs are missing in every row: “age” and “meno”."
+    assert "this cohort's event is death" in endpoint
+    assert validation.external.rows.unmatched == ["age", "meno"]
+
+
+def test_a_competing_event_is_found_under_its_training_name_or_missed_aloud():
+    trained, new = follow_up_model(competing="died"), followed(seed=1)
+    validation = cancerdash.validate(trained, new)
+    assert (validation.outcome.y["competing"].sum(), validation.warnings) == (new.died.sum(), [])
+    assert "which this cohort does not mark" in cancerdash.validate(trained, new.drop(columns="died")).warnings[0]
+
+
+def test_rows_can_be_chosen_by_a_condition():
+    new = followed(seed=1)
+    assert len(cancerdash.validate(cox(), new, where="age>=50").scored) == (new.age >= 50).sum()
+
+
+def test_a_good_auc_never_stands_alone_when_the_calls_have_failed():
+    new = clinic(600, seed=1)
+    validation = cancerdash.validate(model(), new.assign(**{"Tumour size": new["Tumour size"] * 0.35}))
+    headline = external.about_validation(validation)
+    assert validation.scores["auc"].value > 0.7
+    assert "The model calls every row “benign”." in headline and "are too low" in headline
+    assert cancerdash.validate(model(), new).failures == []

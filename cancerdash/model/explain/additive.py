@@ -9,18 +9,22 @@ from typing import Any
 import numpy as np
 
 from cancerdash.arrays import Array
-from cancerdash.methods.models.forest import Forest
+from cancerdash.methods.chain import through
 from cancerdash.methods.models.linear import LinearForm
-from cancerdash.methods.models.survival.boosting import SurvivalBoosting
-from cancerdash.methods.portable import LEAF, BoostedTrees, ClassificationTree, TreeArrays, portable
-from cancerdash.metrics.likelihoods import class_probability
+from cancerdash.methods.portable import LEAF, TreeArrays
 from cancerdash.metrics.splines import spline_terms, with_splines
+from cancerdash.model.lineage import Lineage
 
 MOST_NODES = 2**15 - 1  # shap numbers a tree's nodes in 16 bits
 
 
 class Additive(ABC):
     """Some of a model's scores. `X` is (rows, features), and a `background` is one such row."""
+
+    @property
+    @abstractmethod
+    def width(self) -> int:
+        """How many scores it gives."""
 
     @abstractmethod
     def scores(self, X: Array) -> Array:
@@ -34,6 +38,10 @@ class Additive(ABC):
 @dataclass(frozen=True, eq=False)
 class Linear(Additive):
     form: LinearForm
+
+    @property
+    def width(self) -> int:
+        return len(self.form.intercepts)
 
     def scores(self, X: Array) -> Array:
         return with_splines(X, self.form.knots) @ self.form.coefficients.T + self.form.intercepts
@@ -57,6 +65,10 @@ class Trees(Additive):
     scale: float = 1
     base: float = 0
 
+    @property
+    def width(self) -> int:
+        return self.trees[0].value[0].size
+
     def scores(self, X: Array) -> Array:
         seen = self.seen(X)
         return self.base + self.scale * np.sum([tree.predict(seen).reshape(len(X), -1) for tree in self.trees], axis=0)
@@ -64,12 +76,11 @@ class Trees(Additive):
     def shap_values(self, X: Array, background: Array) -> Array:
         import shap
 
-        features, scores = list(self._cuts), self.trees[0].value[0].size
-        effects = np.zeros((*X.shape, scores))
+        features, effects = list(self._cuts), np.zeros((*X.shape, self.width))
         if features:
             explainer = shap.TreeExplainer(self._ensemble, self._places(background[None]))
             found = explainer.shap_values(self._places(X), check_additivity=False)
-            effects[:, features] = found.reshape(len(X), len(features), scores)
+            effects[:, features] = found.reshape(len(X), len(features), self.width)
         return effects
 
     @property
@@ -86,28 +97,24 @@ class Trees(Additive):
     @cached_property
     def _cuts(self) -> dict[int, Array]:
         """For each feature that a tree asks about, the thresholds in order."""
-        asked = [
-            (tree.feature[inner], tree.threshold[inner])
-            for tree in self.trees
-            if (inner := tree.children_left != LEAF).any()
-        ]
-        features, thresholds = map(np.concatenate, zip(*asked, strict=True)) if asked else np.empty((2, 0))
+        features = np.concatenate([tree.feature[tree.children_left != LEAF] for tree in self.trees])
+        thresholds = np.concatenate([tree.threshold[tree.children_left != LEAF] for tree in self.trees])
         return {int(feature): np.unique(thresholds[features == feature]) for feature in np.unique(features)}
 
     def _places(self, X: Array) -> Array:
         """Each value as its place among the thresholds, since shap rounds those and could then send a row astray."""
         seen = self.seen(X)
-        return np.column_stack([cuts.searchsorted(seen[:, feature]) for feature, cuts in self._cuts.items()]) * 1.0
+        return np.array([cuts.searchsorted(seen[:, feature]) for feature, cuts in self._cuts.items()], float).T
 
     @cached_property
     def _ensemble(self) -> dict[str, Any]:
-        number = {feature: position for position, feature in enumerate(self._cuts)}
-        trees = []
+        asked, trees = list(self._cuts), []
         for tree in self.trees:
-            features, thresholds = np.full(len(tree.feature), LEAF), np.zeros(len(tree.feature))
-            for node in np.flatnonzero(tree.children_left != LEAF):
-                features[node] = number[tree.feature[node]]
-                thresholds[node] = self._cuts[tree.feature[node]].searchsorted(tree.threshold[node]) + 0.5
+            inner = tree.children_left != LEAF
+            features, thresholds = np.where(inner, np.searchsorted(asked, tree.feature), LEAF), np.zeros(len(inner))
+            for feature in np.unique(tree.feature[inner]):
+                nodes = inner & (tree.feature == feature)
+                thresholds[nodes] = self._cuts[feature].searchsorted(tree.threshold[nodes]) + 0.5
             trees.append(
                 {
                     "children_left": tree.children_left,
@@ -123,45 +130,21 @@ class Trees(Additive):
 
 
 @dataclass(frozen=True, eq=False)
-class ScoredModel:
-    """An estimator in two halves: `parts` give its scores, and this object answers as it does from those scores."""
+class AfterSteps(Additive):
+    """A member of an average, which has steps of its own that treat each feature alone."""
 
-    parts: list[Additive]
-    predict_proba: Callable[[Array], Array] = class_probability
-    classes_: Array | None = None
+    part: Additive
+    lineage: Lineage
 
-    def predict(self, scores: Array) -> Array:
-        return scores[:, 0]
+    @property
+    def width(self) -> int:
+        return self.part.width
 
-    def predict_causes(self, scores: Array) -> Array:
-        return scores
+    def scores(self, X: Array) -> Array:
+        return self.part.scores(through(self.lineage.steps, X))
 
-
-def scored_model(estimator: Any) -> ScoredModel | None:
-    """None for an estimator that is neither linear nor a sum of trees."""
-    classes = getattr(estimator, "classes_", None)
-    if hasattr(estimator, "linear_form"):
-        return ScoredModel([Linear(estimator.linear_form())], classes_=classes)
-    parts, link = _trees_of(portable(estimator))
-    return ScoredModel([*parts], link, classes) if parts and all(part.fit_for_shap for part in parts) else None
-
-
-def _trees_of(estimator: Any) -> tuple[list[Trees], Callable[[Array], Array]]:
-    match getattr(estimator, "model_", estimator):
-        case Forest(trees_=trees):
-            return [Trees(trees, np.float32, 1 / len(trees))], _shares  # type: ignore[arg-type]
-        case ClassificationTree(tree_=tree):
-            return [Trees([tree], np.float32)], _shares  # type: ignore[arg-type]
-        case BoostedTrees(trees=rounds, baseline=baseline):
-            by_class = zip(zip(*rounds, strict=True), baseline.ravel(), strict=True)
-            return [Trees(trees, base=base) for trees, base in by_class], class_probability
-        case SurvivalBoosting(competing_=competing):
-            causes = filter(None, (estimator, competing))
-            return [Trees(each.trees_, each._ranks, base=-each.centre_) for each in causes], class_probability
-    return [], class_probability
-
-
-def _shares(scores: Array) -> Array:
-    """Sums of effects are rounded and may stray past 0 or 1, where calibration is at its steepest."""
-    shares = scores.clip(0, 1)
-    return np.c_[1 - shares, shares] if shares.shape[1] == 1 else shares
+    def shap_values(self, X: Array, background: Array) -> Array:
+        lineage, effects = self.lineage, np.zeros((*X.shape, self.width))
+        own = self.part.shap_values(through(lineage.steps, X), through(lineage.steps, background[None])[0])
+        np.add.at(effects.swapaxes(0, 1), lineage.needed[lineage.sources], own.swapaxes(0, 1))
+        return effects

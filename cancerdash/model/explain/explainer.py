@@ -10,7 +10,7 @@ from cancerdash.arrays import Array
 from cancerdash.data.cells import spelled
 from cancerdash.data.columns import Columns
 from cancerdash.model.explain import ALL_OTHERS, Effects, Reason, Reasons
-from cancerdash.model.explain.additive import ScoredModel, scored_model
+from cancerdash.model.explain.scored import ScoredModel, scored_model
 from cancerdash.model.explain.shapley import Coalitions
 from cancerdash.model.fitted import FittedModel
 from cancerdash.outcomes.estimand import reweighted

@@ -55,7 +55,7 @@ def _sampled(players: int, pairs: int, rng: np.random.Generator) -> tuple[Array,
     places = rng.permuted(np.tile(np.arange(players), (pairs, 1)), axis=1)
     places = np.vstack([places, players - 1 - places])[:, None]  # (orders, 1, players)
     sizes = np.arange(players + 1)[:, None]
-    present, weights = places < sizes, ((places == sizes - 1) * 1.0 - (places == sizes)) / len(places)
+    present, weights = places < sizes, np.subtract(places == sizes - 1, places == sizes, dtype=float) / len(places)
     # Every order starts with nobody and ends with everybody, so those two are tried once.
     ends = [0, -1]
     return (

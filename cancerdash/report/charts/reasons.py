@@ -85,15 +85,3 @@ def dependence_plot(effects: Effects, name: str) -> Chart:
 def _by_name(traces: Sequence[go.Bar | go.Scatter], names: Sequence[str], **layout: object) -> go.Figure:
     yaxis = named_axis(names, range=[len(names) - 0.5, -0.5], showgrid=False, zeroline=False)
     return figure(traces, EFFECT, "", 90 + ROW_HEIGHT * len(names), yaxis=yaxis, showlegend=False, **layout)
-
-
-def summary(effects: Effects) -> go.Figure:  # GOING
-    return beeswarm(effects).figure
-
-
-def dependence(effects: Effects, name: str) -> go.Figure:  # GOING
-    return dependence_plot(effects, name).figure
-
-
-def how_to_read(effects: Effects) -> str:  # GOING
-    return beeswarm(effects).note

@@ -8,7 +8,6 @@ from cancerdash.model.equation import MOST_COLUMNS, Equation
 from cancerdash.model.intake import gaps, platform, ranges
 from cancerdash.model.intake.table import TableIntake
 from cancerdash.model.model import Model
-from cancerdash.model.predict import model_cautions
 from cancerdash.outcomes.estimand import CONFIDENCES
 from cancerdash.report.documents.rendering import render
 from cancerdash.report.text import answer, equation
@@ -66,7 +65,7 @@ def _data(model: Model, linear: Equation) -> dict[str, Any]:
         "shares": estimand.shares,
         "thresholds": estimand.thresholds,
         "cutoffs": model.conformal_cutoffs,
-        "cautions": model_cautions(model),
+        "cautions": model.all_cautions,
         "mostGaps": intake.gaps.most,
         "mostWeight": gaps.MOST_MISSING,
         "fewestGenes": platform.FEWEST_COMPARED,

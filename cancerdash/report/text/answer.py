@@ -1,6 +1,5 @@
 """A model and its predictions, in words and rows."""
 
-from cancerdash.metrics.score import Score
 from cancerdash.model.explain import ALL_OTHERS, Reason, Reasons
 from cancerdash.model.fitted import FittedModel
 from cancerdash.model.predict import Prediction
@@ -86,13 +85,6 @@ def points(effect: float) -> str:
 
 def reason_name(reason: Reason) -> str:
     return f"{reason.column} = {reason.value}" if reason.value else reason.column
-
-
-def signed(score: Score, scale: float = 1, digits: int = 3) -> str:
-    value, low, high = (
-        f"{each * scale:+.{digits}f}".replace("-", "−") for each in (score.value, score.low, score.high)
-    )
-    return "–" if "nan" in value else f"{value} ({low} to {high})"
 
 
 def by_answer(prediction: Prediction) -> Rows:

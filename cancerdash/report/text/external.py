@@ -1,8 +1,7 @@
 """A model's validation on an outside cohort, in words and rows."""
 
 from cancerdash.model.external_validation import ExternalValidation
-from cancerdash.report.text.answer import signed
-from cancerdash.report.text.tables import Rows
+from cancerdash.report.text.tables import NONE, Rows, with_interval
 from cancerdash.words import count
 
 MOST_FAILURES = 3  # in the headline
@@ -43,7 +42,7 @@ def validation_scores(validation: ExternalValidation) -> Rows:
         metric = outcome.metrics[name]
         row = {"Metric": metric.label, "This cohort": metric.show_score(validation.scores[name])}
         if development:
-            row["In development"] = metric.show_score(development[name]) if name in development else "–"
+            row["In development"] = metric.show_score(development[name]) if name in development else NONE
         rows.append(row | {"Baseline": metric.show(baseline[name]) if name in baseline else ""})
     return rows
 
@@ -52,8 +51,8 @@ def calibration(validation: ExternalValidation) -> Rows:
     return [
         {
             "Probability of": label,
-            "Slope": signed(slope, digits=2).replace("+", ""),
-            "Intercept": signed(shift, digits=2),
+            "Slope": with_interval(slope, "z.2f"),
+            "Intercept": with_interval(shift, "+.2f"),
         }
         for label, (slope, shift) in validation.calibration.items()
     ]
@@ -63,7 +62,7 @@ def subgroups(validation: ExternalValidation, column: str) -> Rows:
     shown = {name: validation.outcome.metrics[name] for name in validation.outcome.headline}
     return [
         {"Subgroup": label, "Rows": f"{each.rows:,}"}
-        | {m.label: m.show_score(each.scores[name]) if each.scores else "–" for name, m in shown.items()}
+        | {m.label: m.show_score(each.scores[name]) if each.scores else NONE for name, m in shown.items()}
         for label, each in validation.subgroups(column).items()
     ]
 
