@@ -20,7 +20,7 @@ from cancerdash.workspace.model_file import model_bytes
 from cancerdash.workspace.studies import Workspace, train
 from tests.browser import driver
 
-ROWS, CHANGES = 100_000, 7
+ROWS, EXPLAINED, CHANGES = 100_000, 10_000, 7
 GENES = "genes/breast_vantveer.csv.gz"
 STUDIES = {
     "WDBC, defaults": ("tables/wdbc_kaggle.csv", {}),
@@ -89,11 +89,14 @@ def many_patients(data: Path, folder: Path) -> None:
     rows = wdbc.iloc[rng.integers(len(wdbc), size=ROWS)] * rng.normal(1, 0.02, (ROWS, wdbc.shape[1]))
     rows.assign(id=np.arange(ROWS)).to_csv(folder / "many.csv", index=False, float_format="%.5g")
     study = cancerdash.run(cancerdash.read(data / "tables/wdbc_kaggle.csv"), cancerdash.Recipe(folds=3))
-    print(f"\n| `cancerdash predict --json` on {ROWS:,} rows of 30 columns | Whole process |\n|---|---|")
+    pd.read_csv(folder / "many.csv", nrows=EXPLAINED).to_csv(folder / "explained.csv", index=False)
+    print(f"\n| `cancerdash predict --json`, 30 columns | {ROWS:,} rows | {EXPLAINED:,} rows with reasons |")
+    print("|---|---|---|")
     for name in study.ranked:
         (folder / "model.zip").write_bytes(model_bytes(cancerdash.Model.of(study, name)))
         run = ours("predict", folder / "model.zip", folder / "many.csv", "--json")
-        print(f"| {name} | {run.seconds:.1f} s |")
+        explained = ours("predict", folder / "model.zip", folder / "explained.csv", "--json", "--reasons", EXPLAINED)
+        print(f"| {name} | {run.seconds:.1f} s | {explained.seconds:.1f} s |")
 
 
 def main() -> None:

@@ -74,10 +74,10 @@ WOMAN = {"age": 55, "meno": 1, "size": 25, "grade": 2, "nodes": 3}
 
 
 def expression(rows=80, seed=0, share=0.5, genes=300):
-    """Log intensities. The first ten genes are on in “tumour” and off in “normal”."""
+    """Log intensities. The first ten genes are higher in “tumour” than in “normal”."""
     level, rng = np.random.default_rng(99).uniform(6, 12, genes), np.random.default_rng(seed)
     tumour = np.arange(rows) < share * rows
     values = level + rng.normal(0, 0.5, (rows, genes))
-    values[tumour, :10] += 3
+    values[tumour, :10] += 1.5
     frame = pd.DataFrame(values, columns=[f"GENE{number}" for number in range(genes)])
     return pd.concat([frame, pd.Series(np.where(tumour, "tumour", "normal"), name="tissue")], axis=1)

@@ -12,15 +12,14 @@ from cancerdash.data.infer.conditions import meeting
 from cancerdash.data.infer.labels import REST
 from cancerdash.data.infer.outcome import OutcomeReading, read_outcome
 from cancerdash.data.infer.target import with_outcome
-from cancerdash.data.read import Data
-from cancerdash.data.roles import Layout, Roles
+from cancerdash.data.roles import Roles
 from cancerdash.data.table import Table, level_key
 from cancerdash.errors import InputError
 from cancerdash.findings import Question
 from cancerdash.metrics.score import Score
 from cancerdash.model.fitted import FittedModel
 from cancerdash.model.names import matching
-from cancerdash.model.rows import Recoding, Rows
+from cancerdash.model.rows import Rows
 from cancerdash.outcomes.base import Outcome
 from cancerdash.outcomes.survival import TimeToEvent
 from cancerdash.words import count, quoted
@@ -52,10 +51,6 @@ class ExternalCohort:
     @property
     def notes(self) -> list[str]:
         return [*self.rows.notes, *self.truth.notes]
-
-
-def read_external(model, data: Sequence[Data], roles: Roles, layout: Layout) -> ExternalCohort:  # type: ignore  # noqa: ANN001, ANN201, RUF100
-    return model.intake.read_external(data, roles, layout, Recoding())
 
 
 def true_outcome(model: FittedModel, table: Table, roles: Roles) -> tuple[Truth, Array]:

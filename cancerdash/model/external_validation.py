@@ -23,7 +23,6 @@ from cancerdash.study.intervals import HeldOut, Resampling
 from cancerdash.study.subgroups import Subgroup, scores_within, subgroup_rows
 from cancerdash.words import count
 
-MOST_SUBGROUPS = 12  # GOING
 SHIFTED, MOST_SHIFTS = 0.25, 20  # in training standard deviations
 MATCH_ODDS = 2  # another mix of patients may so much raise the odds that a stranger equals a training row
 # Calibration has failed when it is off by this much, and by more than chance.
@@ -127,7 +126,7 @@ class ExternalValidation:
         for answer in np.unique(truth):
             found, of = int((called[truth == answer] == answer).sum()), int((truth == answer).sum())
             if found < LEAST_RECALL * of:
-                yield f"Of the {count(of, 'row')} of “{labels[answer]}”, the model calls only {found:,} so."
+                yield f"Of the {count(of, 'row')} of “{labels[answer]}”, the model finds only {found:,}."
 
     def _failed_calibration(self) -> Iterator[str]:
         (truth, weight), probability = self.estimand.truth(), self.estimand.probability(self.predictions)

@@ -128,18 +128,6 @@ class Model(FittedModel):
         """Its linear predictors in the user's own columns. Only logistic, Cox and elastic-net models have them."""
         return equation_of(self)
 
-    @property
-    def takes_images(self) -> bool:  # type: ignore  # noqa: ANN001, ANN201, RUF100
-        return len(self.shape) > 1
-
-    @property
-    def takes_columns(self) -> bool:  # type: ignore  # noqa: ANN001, ANN201, RUF100
-        return bool(len(self.columns))
-
-    @property
-    def explainer(self):  # type: ignore  # noqa: ANN001, ANN201, RUF100
-        return self.intake.explainer
-
 
 def _cautions_of(study: Study) -> Iterator[str]:
     yield from (_FLATTERED[each.kind] for each in study.cohort.findings if each.caution and each.kind in _FLATTERED)

@@ -245,7 +245,3 @@ class Prediction:
             leading = [vars(reason) for reason in reasons.leading(MOST_REASONS)]
             described["reasons"] = {"label": reasons.label, "base": reasons.base, "effects": leading}
         return described
-
-
-def predict(model, rows: Rows, prevalence: float | None = None, confidence: float = 0.9) -> Predictions:  # type: ignore  # noqa: ANN001, ANN201, RUF100
-    return Predictions.of(model.intake, rows, prevalence, confidence)

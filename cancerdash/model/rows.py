@@ -51,7 +51,3 @@ class Rows:
             unread={new: self.unread[row] for new, row in taken if row in self.unread},
             refused={new: self.refused[row] for new, row in taken if row in self.refused},
         )
-
-
-def rows_of(model, data):  # type: ignore  # noqa: ANN001, ANN201, RUF100
-    return model.intake.read(data)

@@ -8,6 +8,7 @@ import pytest
 
 import cancerdash
 from cancerdash import Model
+from cancerdash.cli import main
 from cancerdash.report.text import equation
 from tests.patients import PATIENT, WOMAN, clinic, cox, follow_up_model, model, study_of
 
@@ -72,17 +73,16 @@ def test_a_model_that_is_no_formula_has_no_equation():
     assert Model.of(study_of(clinic(), prepare=["bin-smooth", "standardize"])).equation is None
 
 
-def test_export_writes_the_chosen_model_and_never_another(refusal, tmp_path):
-    from cancerdash.cli import main
-
+def test_export_writes_the_chosen_model_and_never_another(refusal, capsys, tmp_path):
     recipe = cancerdash.Recipe(models=["logistic", "naive-bayes"], folds=2)
     cancerdash.run(cancerdash.read(clinic()), recipe, out=tmp_path / "study", workers=1)
     words = ["export", str(tmp_path / "study"), "--out", str(page := tmp_path / "calculator.html")]
     assert "has no calculator" in refusal(*words, "--model", "naive-bayes")
     assert not page.exists()
     assert main([*words, "--model", "logistic"]) == 0
+    assert "Logistic regression" in capsys.readouterr().out
     text = page.read_text("utf-8")
     assert "Logistic regression" in text and "2-fold cross-validation" in text
-    assert "P0-0000" not in text and "http" not in text
+    assert "P0-0000" not in text and "://" not in text
     cancerdash.save_model(cox(), file := tmp_path / "model.zip")
     assert "holds only the model “cox”" in refusal("export", file, "--out", page, "--model", "logistic")

@@ -84,7 +84,7 @@ def test_effects_on_a_models_scores_are_shapley_values_by_the_definition(name, c
 @pytest.mark.parametrize(
     ("trained", "new"),
     [
-        (lambda: Model.of(study_of(clinic(), "average:names=logistic+random-forest+boosting")), clinic),
+        (lambda: Model.of(study_of(clinic(), "average")), clinic),
         (lambda: follow_up_model(models="survival-boosting:trees=20", competing="died"), followed),
         (lambda: follow_up_model(models="cox:splines=true"), followed),
     ],

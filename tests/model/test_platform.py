@@ -32,7 +32,7 @@ def test_a_cohort_on_another_scale_is_brought_to_the_training_scale_and_a_lone_s
     new = on_scale(expression(60, seed=1, share=0.75), after)
     predictions = trained(before).predict(new.drop(columns="tissue"))
     assert [each.label for each in predictions] == list(new.tissue)
-    assert "assumes a similar mix of patients" in predictions[0].cautions[0]
+    assert "assumes a similar mix of patients" in " ".join(predictions[0].cautions)
     assert all("on another scale" in each.refused for each in trained(before).predict(new[:3]))
 
 

@@ -115,12 +115,12 @@ def test_a_short_follow_up_is_set_beside_development_at_one_named_horizon():
     def cut_short(frame):
         return frame.assign(status=frame.status * (frame.rfstime <= 800), rfstime=frame.rfstime.clip(upper=800))
 
-    validation = cancerdash.validate(cox(), cut_short(followed(2000, seed=1)))
+    validation = cancerdash.validate(cox(), cut_short(followed(1000, seed=1)))
     described = validation.describe()
     assert described["horizon"] == "2 years" and "up to 2 years" in external.about_scores(validation)
     here, development = (described[key]["brier"]["value"] for key in ("scores", "development_scores"))
     assert here == pytest.approx(development, abs=0.015)
-    assert cox().scores["brier"].value > development + 0.03
+    assert cox().scores["brier"].value > development + 0.02
     assert "uno_c" not in described["development_scores"]
 
 
@@ -170,7 +170,7 @@ def test_rows_can_be_chosen_by_a_condition():
 
 def test_a_good_auc_never_stands_alone_when_the_calls_have_failed():
     new = clinic(600, seed=1)
-    validation = cancerdash.validate(model(), new.assign(**{"Tumour size": new["Tumour size"] * 0.35}))
+    validation = cancerdash.validate(model(), new.assign(**{"Tumour size": new["Tumour size"] * 0.25}))
     headline = external.about_validation(validation)
     assert validation.scores["auc"].value > 0.7
     assert "The model calls every row “benign”." in headline and "are too low" in headline

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from cancerdash import InputError
 from cancerdash.papers.cascade import STRANGER, Cascade
 
 
@@ -34,6 +35,20 @@ def test_her_own_outcomes_do_not_change_her_answer(cascade):
     hers = cascade.biopsies.values[twin]
     assert other.answer(hers) == cascade.answer(hers)
     assert other.answer(hers * 1.01).outlook != cascade.answer(hers * 1.01).outlook
+
+
+def test_the_form_refuses_what_cannot_be_and_cautions_at_what_is_unusual(cascade):
+    def with_first(value):
+        return np.r_[value, cascade.biopsies.values[0, 1:]]
+
+    name = cascade.biopsies.columns.names[0]
+    for value in (999, -1, np.nan):
+        with pytest.raises(InputError, match=name):
+            cascade.answer(with_first(value))
+    assert cascade.answer(with_first(30)).cautions == [
+        f"Outside the training range: “{name}” is 30 (training had 6.981 to 28.11)."
+    ]
+    assert not any(map(cascade.refusal, cascade.followed.values))
 
 
 def test_each_stage_has_its_own_score(cascade):

@@ -17,10 +17,11 @@ _BAND = re.compile(rf"({_NUMBER}) ?[-–] ?({_NUMBER})")
 
 def spelled_as(columns: Columns, recoding: Recoding) -> Recoding:
     """The recoding, with its keys spelled as the model's columns are."""
-    typed = list({*recoding.columns, *recoding.factors, *recoding.values})
-    names = matching(typed, columns.names)
-    for name in set(typed) - names.keys():
-        raise unknown("column of the model called", name, columns.names)
+    names = {}
+    for typed in {*recoding.columns, *recoding.factors, *recoding.values}:
+        if not (found := matching([typed], columns.names)):
+            raise unknown("column of the model called", typed, columns.names)
+        names |= found
     if worded := [name for name in recoding.factors if names[name] in columns.levels]:
         raise InputError(f"The model's “{worded[0]}” holds categories, which cannot be multiplied. Map its values.")
     parts = recoding.model_dump().items()

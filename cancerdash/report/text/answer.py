@@ -108,9 +108,3 @@ def about_reasons(reasons: Reasons) -> str:
     if first.column == ALL_OTHERS and abs(first.effect) > 10 * abs(others[0].effect):
         said.append("The model spreads its weight over many columns, so none counts for much alone.")
     return " ".join([*said, ASSOCIATION])
-
-
-def picture(prediction: Prediction) -> str:  # GOING
-    from cancerdash.report.charts.images import explained_picture
-
-    return explained_picture(prediction)
