@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import inspect
 import re
 import shlex
 import shutil
@@ -10,8 +11,11 @@ from pathlib import Path
 
 import pytest
 
+import cancerdash
 from cancerdash.cli import main, parser
+from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.samples import samples
+from docs import make_api
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -33,6 +37,7 @@ def needs_no_file_of_the_readers(words):
     return named and all(word in samples() or Path(word).exists() for word in named)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_resolve(page, tmp_path, monkeypatch, request):
     if re.search("read_csv|rotterdam.csv", "".join(blocks(page, "python") + blocks(page, "sh"))):
@@ -53,3 +58,13 @@ def test_examples_run_and_links_resolve(page, tmp_path, monkeypatch, request):
         if heading:
             titles = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
             assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+
+
+def test_the_api_reference_is_that_of_todays_docstrings():
+    assert make_api.PAGE.read_text("utf-8") == "\n".join(make_api.sections())
+
+
+def test_read_names_and_explains_every_option_of_the_command():
+    options = {*Roles.model_fields, *Layout.model_fields}
+    assert inspect.signature(cancerdash.read).parameters.keys() == {"data", *options}
+    assert options < set(re.findall(r"(\w+): ", cancerdash.read.__doc__))

@@ -16,6 +16,7 @@ from cancerdash.study.recipe import Recipe
 
 MOST_ROWS, HELD_OUT, SIDE = 800, 0.3, 60
 MARGIN = 0.05
+MOST_COMPARED, UNLIKE = 30, 0.5  # columns, and their correlation
 
 
 def sampled(cohort: Cohort, most: int) -> Cohort:
@@ -48,11 +49,16 @@ class Plane:
         return cls(few, hold_out(few.outcome.strata, few.groups, HELD_OUT, np.random.default_rng(0)))
 
     def ranked_features(self) -> list[str]:
-        """The numeric columns, those that differ most by class first."""
+        """The numeric columns, those that differ most by class first. The second is one that is unlike the first."""
         columns, rows = self.cohort.columns, self.split.train
         classes = np.unique(self.cohort.outcome.strata[rows], return_inverse=True)[1]
         order = np.argsort(-gappy_fisher_score(self.cohort.values[rows], classes), kind="stable")
-        return [columns.names[position] for position in order if not columns.categorical[position]]
+        order = order[~columns.categorical[order]]
+        leading = self.cohort.values[rows][:, order[:MOST_COMPARED]]
+        with np.errstate(all="ignore"):  # a column may be constant in these rows
+            likeness = np.corrcoef(Complete.fit(leading, np.zeros(leading.shape[1], bool)).transform(leading).T)[0]
+        second = max(1, int((np.abs(likeness) < UNLIKE).argmax()))
+        return list(dict.fromkeys(columns.names[position] for position in (order[0], order[second], *order)))
 
     def on_features(self, names: Sequence[str]) -> "Plane":
         values = self.cohort.values[:, [self.cohort.columns.position[name] for name in names]]

@@ -11,6 +11,7 @@ from cancerdash.report.charts.style import ACCENT, GREY, PALETTE, SHADES, Chart,
 from cancerdash.study.explore.hunt import WOLVES, Hunt, Landscape, values_of
 
 HEIGHT = 430
+VALLEY = [ACCENT, "#e8f3f4"]  # opaque, since a contour plot paints its bands over one another
 PACK = PALETTE[1]
 LEADERS = {"α": "Alpha", "β": "Beta", "δ": "Delta"}
 
@@ -21,19 +22,19 @@ def pack(landscape: Landscape, hunt: Hunt, rounds: int) -> Chart:
     ground = go.Contour(
         x=landscape.x,
         y=landscape.y,
-        z=landscape.losses,
-        colorscale=SHADES,
-        reversescale=True,
+        z=np.log(landscape.losses.clip(1e-6)),  # or the valley, where the hunt is, would be all one colour
+        customdata=landscape.losses,
+        colorscale=VALLEY,
+        showscale=False,
         line={"width": 0},
         ncontours=14,
-        colorbar={"title": "Loss", "thickness": 10, "outlinewidth": 0},
-        hovertemplate="Loss %{z:.3f}<extra></extra>",
+        hovertemplate="Loss %{customdata:.3f}<extra></extra>",
     )
     ringed = {"color": PACK, "line": {"color": "white", "width": 1}}
     letters = {"mode": "markers+text", "text": list(LEADERS)[::-1], "textfont": {"color": "white", "size": 14}}
     traces = [
         ground,
-        _at(guesses, "Random search", marker={"color": "#444", "symbol": "x", "size": 7, "line": ringed["line"]}),
+        _at(guesses, "Random search", marker={"color": "#30383c", "size": 6, "line": ringed["line"]}),
         _at(now.pack, "The pack", marker=ringed | {"size": 10}),
         _at(now.leaders[::-1], "Alpha, beta and delta", marker=ringed | {"size": 22}, **letters),
     ]

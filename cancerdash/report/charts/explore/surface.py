@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from cancerdash.report.charts.style import Chart, colour, figure, see_through, text
 from cancerdash.study.explore.surface import Plane, Surface
 
-DEEPEST = 0.5  # the opacity where a class is certain
+DEEPEST = 0.36  # the opacity where a class is certain
 
 
 def surface(plane: Plane, fitted: Surface) -> Chart:
