@@ -34,17 +34,32 @@ def ratio(above: Array, below: Array, otherwise: float = math.nan) -> Array:
     return np.divide(above, below, out=np.full(np.broadcast(above, below).shape, otherwise, float), where=below > 0)
 
 
-def auc(positive: Array, score: Array, weights: Array) -> Array:
-    """The weighted share of (positive, other) pairs in which the positive scores higher; a tie counts half."""
-    others = np.flatnonzero(~positive)
-    others = others[np.argsort(score[others])]
-    beneath = np.zeros((len(others) + 1, weights.shape[1]))
-    np.cumsum(weights[others], axis=0, out=beneath[1:])
-    first = np.searchsorted(score[others], score[positive], "left")
-    last = np.searchsorted(score[others], score[positive], "right")
-    own = weights[positive]
-    won = np.einsum("rd,rd->d", own, beneath[first] + beneath[last]) / 2
-    return ratio(won, own.sum(axis=0) * beneath[-1])
+def weight_below(values: Array, weights: Array, limits: Array, counted: Array | float = 1.0) -> Array:
+    """For each limit, the weight of the values below it and half that of those equal to it, as (limits, draws).
+
+    `weights` is (values, draws), and each row of it is `counted` so many times.
+    """
+    from scipy.sparse import csc_array
+
+    # One pass adds each row to its bin between the limits, which is several times quicker than sorting the weights.
+    edges, edge_of = np.unique(limits, return_inverse=True)
+    bins = np.column_stack([edges.searchsorted(values, side) for side in ("left", "right")])
+    halves = np.broadcast_to(np.divide(counted, 2), len(values)).repeat(2)
+    binning = csc_array((halves, bins.ravel(), 2 * np.arange(len(values) + 1)), (len(edges) + 1, len(values)))
+    binning.sum_duplicates()
+    binning.eliminate_zeros()
+    return (binning @ weights).cumsum(axis=0)[edge_of]
+
+
+def auc(positive: Array, score: Array, weights: Array, counted: Array | None = None) -> Array:
+    """The weighted share of (positive, other) pairs in which the positive scores higher; a tie counts half.
+
+    `counted` multiplies each row's weights, as censoring asks for.
+    """
+    counted = np.ones(len(score)) if counted is None else counted
+    own, others = weights[positive], counted * ~positive
+    won = counted[positive] @ (own * weight_below(score, weights, score[positive], others))
+    return ratio(won, (counted[positive] @ own) * (others @ weights))
 
 
 def measure(truth: Array, probability: Array, called: Array, weights: Array) -> dict[str, Array]:

@@ -25,8 +25,8 @@ class Regression:
     X: Array  # (rows, terms), centred
     coefficients: Array
     covariance: Array
-    aliased: Array  # the term is constant, or follows from the others
-    unbounded: Array  # it is aliased, or the outcome is separated, so that its coefficient means nothing
+    inflation: Array  # the factor by which its likeness to the other terms raises its variance
+    separated: Array  # the likelihood goes on rising as its coefficient grows
 
     @classmethod
     def of(cls, likelihood: Likelihood, X: Array, patients: Array | None = None) -> Self:
@@ -37,15 +37,20 @@ class Regression:
         best = maximise(likelihood, standard)
         linear = standard @ best.coefficients
         covariance = _inverse(likelihood.information(standard, linear, np.zeros(standard.shape[1], int)))
-        unbounded = (np.sqrt(covariance.diagonal()[:width]) > UNBOUNDED) | (not best.converged)
-        aliased = _inverse(standard.T @ standard).diagonal()[:width] > 1e6
+        separated = (np.sqrt(covariance.diagonal()[:width]) > UNBOUNDED) | (not best.converged)
+        inflation = len(X) * _inverse(standard.T @ standard).diagonal()[:width]
         if patients is not None:
             by_patient = np.zeros((patients.max() + 1, standard.shape[1]))
             np.add.at(by_patient, patients, likelihood.score_residuals(standard, linear))
             influence = by_patient @ covariance
             covariance = influence.T @ influence
         covariance = covariance[:width, :width] / np.outer(spread, spread)
-        return cls(likelihood, X, best.coefficients[:width, 0] / spread, covariance, aliased, unbounded | aliased)
+        return cls(likelihood, X, best.coefficients[:width, 0] / spread, covariance, inflation, separated)
+
+    @property
+    def aliased(self) -> Array:
+        """The terms that are constant, or follow exactly from the others."""
+        return self.inflation > 1 / LEAST_INFORMATION
 
     def contrast(self, changes: Array, terms: Array) -> tuple[Array, Array]:
         """The log ratio and its standard error for each row of `changes`, which is (contrasts, the given terms)."""

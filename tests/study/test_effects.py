@@ -129,6 +129,12 @@ def test_a_column_that_follows_from_others_is_left_out_of_the_adjusted_model():
     assert list(reasons(Effects(forcing(cohort, "months")))) == [("age", None)]
 
 
+def test_columns_that_are_much_alike_are_named():
+    cohort = regressions.cohort()
+    assert not Effects(cohort).notes
+    assert "“age” and “born”" in Effects(with_column(cohort, "born", np.arange(400) % 5 - cohort.values[:, 0])).notes[0]
+
+
 def test_categories_that_partly_coincide_get_no_interval_where_they_do():
     cohort = regressions.cohort()
     spread = np.where(cohort.values[:, 4] == 2, 2, np.arange(400) % 2)

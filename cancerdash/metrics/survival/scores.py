@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cancerdash.arrays import Array
-from cancerdash.metrics.classification import auc, ratio
+from cancerdash.metrics.classification import auc, ratio, weight_below
 from cancerdash.metrics.score import Metric
 from cancerdash.metrics.survival.curves import still_followed
 
@@ -66,7 +66,7 @@ def _pairs_with_later(y: Array, turn: Array, risk: Array, weights: Array, as_par
     """Each event's pairs with the rows of a later `turn`, which have the weights `as_partner`. Ties count half."""
     order = np.argsort(turn, kind="stable")
     turn, event, partners = turn[order], y["event"][order], as_partner[order]
-    own, later = weights[order[event]], _weight_below(-turn, partners, -turn[event] - 0.5)
+    own, later = weights[order[event]], weight_below(-turn, partners, -turn[event] - 0.5)
     return Pairs(y["time"][order][event], own * later, own * _later_and_lower(turn, risk[order], event, partners))
 
 
@@ -79,16 +79,7 @@ def _later_and_lower(turn: Array, risk: Array, event: Array, weights: Array) -> 
     middle = turn[len(turn) // 2]
     cut = np.searchsorted(turn, middle) or np.searchsorted(turn, middle, "right")
     early, late = (_later_and_lower(turn[h], risk[h], event[h], weights[h]) for h in (slice(cut), slice(cut, None)))
-    return np.vstack([early + _weight_below(risk[cut:], weights[cut:], risk[:cut][event[:cut]]), late])
-
-
-def _weight_below(values: Array, weights: Array, limits: Array) -> Array:
-    """For each limit, the weight of the values below it, and half that of those equal to it."""
-    order = np.argsort(values)
-    running = np.zeros((len(values) + 1, weights.shape[1]))
-    np.cumsum(weights[order], axis=0, out=running[1:])
-    first, last = (np.searchsorted(values[order], limits, side) for side in ("left", "right"))
-    return running[first] if (first == last).all() else (running[first] + running[last]) / 2
+    return np.vstack([early + weight_below(risk[cut:], weights[cut:], risk[:cut][event[:cut]]), late])
 
 
 def uno_c(y: Array, risk: Array, weights: Array, until: float, harrells: Pairs) -> Array:
@@ -124,10 +115,7 @@ def over_time(y: Array, risk: Array, survival: Array, times: Array, weights: Arr
     share = ratio((ipcw * happened) @ weights, total)
     # With a competing event, who is at higher risk depends on the time.
     markers = -survival.T if y["competing"].any() else [risk] * len(times)
-    areas = [
-        auc(now[own > 0], marker[own > 0], weights[own > 0] * own[own > 0, None])
-        for now, marker, own in zip(happened, markers, ipcw, strict=True)
-    ]
+    areas = [auc(now, marker, weights, own) for now, marker, own in zip(happened, markers, ipcw, strict=True)]
     return {
         "time_auc": np.array(areas),
         "brier": ratio((ipcw * (survival.T - ~happened) ** 2) @ weights, total),

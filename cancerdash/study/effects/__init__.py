@@ -113,6 +113,10 @@ class Effects:
             notes.append(
                 f"All the columns together are too many terms for one regression, so the adjusted model {kept}."
             )
+        if joint and (collinear := joint.collinear()):
+            notes.append(
+                f"Other columns nearly determine {quoted(collinear)}, whose adjusted ratios therefore say little."
+            )
         if joint and joint.has_enough_events and joint.events < AMPLE_EVENTS_A_TERM * len(joint.contrasts):
             notes.append(
                 f"With {count(joint.events, 'event')} for {count(len(joint.contrasts), 'term')}, the adjusted ratios "

@@ -20,6 +20,7 @@ from cancerdash.words import count
 
 EVENTS_A_TERM = 3  # with fewer, the ratios run far too large and the intervals do not hold
 FEWEST_PATIENTS = 5  # the sandwich variance is far too small for a value that fewer patients have
+COLLINEAR = 10  # the usual limit of the variance inflation factor
 POINTS = 60  # on a spline's curve
 
 SEPARATED = "some values go with one outcome only (separation), which leaves no finite estimate"
@@ -99,6 +100,14 @@ class Fit:
             blocks[""] = np.concatenate(list(blocks.values()))
         return dict(zip(blocks, self._regression.drift(list(blocks.values())), strict=False)) if blocks else {}
 
+    def collinear(self) -> list[str]:
+        """The numbers that have a ratio, though it says little, since the other columns nearly determine them."""
+        return [
+            contrast.column
+            for term, contrast in enumerate(self.contrasts)
+            if not contrast.levels and not self.estimates[contrast].why and self._regression.inflation[term] > COLLINEAR
+        ]
+
     def has_ratios(self, column: str) -> bool:
         return column in self.by_column and not any(self.estimates[each].why for each in self.by_column[column])
 
@@ -112,7 +121,7 @@ class Fit:
         if self.events < EVENTS_A_TERM * (curved[-1] + 1):
             return None
         regression, terms = self._fitted(np.hstack([self._X, bends])), np.r_[self._terms_of(column), curved]
-        if regression.aliased[terms].any() or regression.unbounded[terms[0]]:
+        if regression.aliased[terms].any() or regression.separated[terms[0]]:
             return None
         first, median, last = np.quantile(values, [0.01, 0.5, 0.99])
         at = np.r_[median, np.linspace(first, last, POINTS)]
@@ -136,7 +145,7 @@ class Fit:
 
     def _estimate(self, term: int) -> Estimate:
         regression, own = self._regression, np.array([term])
-        if regression.unbounded[term]:
+        if regression.aliased[term] or regression.separated[term]:
             return Estimate(why=ALIASED if regression.aliased[term] else SEPARATED)
         if self.repeats_patients and self._fewest_patients(self.contrasts[term]) < FEWEST_PATIENTS:
             return Estimate(why=FEW_PATIENTS)
