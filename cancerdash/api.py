@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import ValidationError
 
@@ -28,6 +28,9 @@ from cancerdash.workspace import analyses
 from cancerdash.workspace.files import write
 from cancerdash.workspace.folder import StudyFolder
 from cancerdash.workspace.model_file import model_bytes, read_model
+
+if TYPE_CHECKING:
+    from cancerdash.scan.case.case import Case
 
 File = str | PathLike[str]
 Several = str | Sequence[str]
@@ -63,6 +66,7 @@ def read(
     class_level: int | None = None,
     shared_with: Several = (),
     label_order: Literal["first-seen", "numbered"] | None = None,
+    file_ids: Literal["shared", "separate"] | None = None,
     strand: Literal["none", "forward", "reverse"] | None = None,
 ) -> Cohort:
     """Read data into a cohort. What you leave out is inferred, or else asked in `cohort.questions`.
@@ -97,6 +101,7 @@ def read(
         class_level: For images, the level of folders that holds the classes.
         shared_with: A second cohort's files. Only the genes that they also have are kept.
         label_order: How a CLS file's names go with its labels.
+        file_ids: Whether an id that is in two stacked files is one patient.
         strand: Which of STAR's columns of counts to read.
 
     Returns:
@@ -237,6 +242,21 @@ def save_calculator(model: Model, path: File) -> None:
     from cancerdash.report.documents.calculator import calculator_page
 
     write(_web_page(path, "calculator"), calculator_page(model))
+
+
+def save_case(case: "Case", path: File) -> None:
+    """Write what was found in a scan.
+
+    Args:
+        case: What `assess_scan` returned.
+        path: An `.html` page to print, a `.json` case file, or a `.dcm` file of the outlines as DICOM SEG.
+            Only the last refers to the patient.
+    """
+    from cancerdash.report.documents.scan import exported
+
+    if (suffix := Path(path).suffix.lower()) not in (".html", ".json", ".dcm"):
+        raise InputError(f"Cannot write “{path}”. Name an .html, .json or .dcm file.")
+    write(Path(path), exported(case, suffix))
 
 
 def _web_page(path: File, what: str) -> Path:
