@@ -105,12 +105,19 @@ class KernelMachine:
     coef0: float
 
     def decision_function(self, X: Array) -> Array:
-        from sklearn.metrics import pairwise_kernels
-
-        settings = {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0, "filter_params": True}
         batches = (X[start : start + ROWS_AT_ONCE].astype(float) for start in range(0, len(X), ROWS_AT_ONCE))
-        kernels = (pairwise_kernels(rows, self.support_vectors_, self.kernel, **settings) for rows in batches)
-        return np.concatenate([kernel @ self.dual_coef_[0] for kernel in kernels]) + self.intercept_[0]
+        return np.concatenate([self._kernel(rows) @ self.dual_coef_[0] for rows in batches]) + self.intercept_[0]
+
+    def _kernel(self, X: Array) -> Array:
+        """(rows, support vectors)."""
+        products = X @ self.support_vectors_.T
+        if self.kernel == "linear":
+            return products
+        if self.kernel == "rbf":
+            distances = (X**2).sum(axis=1)[:, None] - 2 * products + (self.support_vectors_**2).sum(axis=1)
+            return np.exp(-self.gamma * distances.clip(0))
+        scaled = self.gamma * products + self.coef0
+        return scaled**self.degree if self.kernel == "poly" else np.tanh(scaled)
 
 
 @dataclass(eq=False)
