@@ -3,6 +3,7 @@ import streamlit as st
 from cancerdash.report.text.sentences import about_cohort
 from cancerdash.ui import state
 from cancerdash.ui.data import images
+from cancerdash.ui.opened import opened
 from cancerdash.ui.train import design, forms, methods, presets, start
 from cancerdash.ui.widgets import elements, live, studies
 
@@ -13,15 +14,15 @@ with st.container():
         with st.container(border=True):
             live.unfinished(last)
 
-if not (opened := state.opened()):
+if not (data := opened()):
     studies.nothing_yet("There is no data to train on yet.")
     st.stop()
 
 cohort = None
 with elements.telling_errors():
-    st.markdown(f"**{elements.plain(opened.result[0].name)}**: {elements.plain(about_cohort(opened.result[0]))}")
-    opened.result[0].check()
-    cohort = opened.result[0]
+    st.markdown(f"**{elements.plain(data.result[0].name)}**: {elements.plain(about_cohort(data.result[0]))}")
+    data.result[0].check()
+    cohort = data.result[0]
 if not cohort:
     st.page_link("pages/data.py", label="Put it right on Data", icon=":material/table:")
     st.stop()
@@ -42,5 +43,5 @@ with actions:
     start.button(cohort, disabled=not recipe)
     if recipe:
         st.caption(f"Every step is fitted on training rows only, in {recipe.validation}.")
-if recipe and opened.album:
+if recipe and data.album:
     images.prepared_gallery(cohort, recipe)

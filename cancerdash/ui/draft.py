@@ -4,7 +4,6 @@ A draft belongs to a browser, so every tab and every reload finds the same one. 
 nowhere else, for as long as a tab is open and for half an hour after the last one closes.
 """
 
-import gc
 import os
 import secrets
 import threading
@@ -13,7 +12,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from cancerdash.server import access, visitors
+from cancerdash.server import access, memory, visitors
 from cancerdash.server.guard import COOKIE
 
 KEPT_SECONDS = float(os.environ.get("CANCERDASH_DRAFT_SECONDS", 1800))
@@ -61,7 +60,7 @@ class Drafts:
             if timer := self._timers.pop(browser, None):
                 timer.cancel()
                 self._drafts.pop(browser).parts.clear()
-        gc.collect()  # an idle server would otherwise never get round to it
+        memory.release()
 
 
 @dataclass(eq=False)

@@ -9,12 +9,13 @@ import numpy as np
 from cancerdash.data.cells import Cells
 from cancerdash.data.cohort import Cohort
 from cancerdash.data.columns import Columns
+from cancerdash.data.formats.column_types import typed
 from cancerdash.data.images.album import Album
 from cancerdash.data.images.decode import Facts
 from cancerdash.data.images.pictures import Pictures
 from cancerdash.data.roles import Roles
 from cancerdash.data.samples import samples
-from cancerdash.data.table import Table, typed
+from cancerdash.data.table import Table
 from cancerdash.errors import InputError
 from cancerdash.ui.opened import Opened, opened, put
 

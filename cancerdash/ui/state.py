@@ -17,7 +17,7 @@ from cancerdash.server import access, visitors
 from cancerdash.study.recipe import Recipe, field_of
 from cancerdash.study.study import Study
 from cancerdash.ui import draft
-from cancerdash.ui.opened import opened as opened
+from cancerdash.ui.opened import opened
 from cancerdash.ui.reopen import reopen
 from cancerdash.workspace import studies
 from cancerdash.workspace.folder import StudyFolder
@@ -151,6 +151,7 @@ def begin(data: Cohort, recipe: Recipe) -> StudyFolder:
         if last == what and time.monotonic() - when < DOUBLE_CLICK_SECONDS and (stored := workspace().study(name)):
             return stored
         shared_runner().check_free()
+        visitors.check_disk()
         stored = workspace().begin(data, recipe)
         own.last_begun = (what, time.monotonic(), stored.path.name)
         own.rerun_of[stored.path.name], own.changing = own.changing, ""

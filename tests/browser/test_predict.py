@@ -175,7 +175,7 @@ def test_reasons_comparisons_and_a_report_that_works_offline(page, server, tmp_p
     for kind in ("request", "dialog", "pageerror"):
         offline.on(kind, lambda event: events.append(getattr(event, "url", event)))
     offline.goto(report.as_uri())
-    expect(offline.locator("figure:not(:has(.main-svg))")).to_have_count(0)
+    expect(offline.locator("figure:not(.table):not(:has(.main-svg))")).to_have_count(0)
     expect(offline.locator(".ytick").filter(has_text=HOSTILE[0])).to_be_visible()
     expect(offline.get_by_text("p = 0.1.")).to_be_visible()
     assert events == [report.as_uri()]

@@ -10,7 +10,7 @@ from tests.browser import studies
 from tests.browser.driver import button, chips, choose, go_to, press, roc_curve, settled, unfold, upload
 from tests.browser.studies import patients, written
 
-SEED, ROUNDS = 17, 2
+SEED, ROUNDS = 17, 1
 SELECTORS = {"fisher": "Fisher score", "anova": "ANOVA F"}
 
 

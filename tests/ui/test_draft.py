@@ -35,7 +35,7 @@ def test_a_reload_finds_the_draft_and_another_browser_does_not():
 
 
 def test_only_so_many_drafts_wait_for_their_visitors(monkeypatch):
-    monkeypatch.setattr("gc.collect", lambda: None)
+    monkeypatch.setattr("cancerdash.server.memory.release", lambda: None)
     drafts, uploads = Drafts(kept_seconds=600), []
     for browser in map(str, range(MOST_LEFT + 2)):
         draft, upload = filled(drafts, browser)

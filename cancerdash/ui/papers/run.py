@@ -11,7 +11,7 @@ from cancerdash.data.downloads import Download
 from cancerdash.data.source import Source
 from cancerdash.papers.datasets import DATASETS, cohorts_for, missing
 from cancerdash.papers.paper import Paper
-from cancerdash.server import access
+from cancerdash.server import access, visitors
 from cancerdash.ui import draft, state
 from cancerdash.ui.opened import open_sample
 from cancerdash.ui.widgets import elements, fields, live, upload
@@ -87,6 +87,7 @@ def _own_data(stored: PaperFolder) -> None:
         sources = [Source(typed, Path(os.path.expanduser(typed)).absolute())]  # noqa: PTH111 (it raises on no text)
     if pressed and sources:
         shared_runner().check_free()
+        visitors.check_disk()
         files.take([])
         _start(stored, stored.receive(sources))
 

@@ -10,8 +10,8 @@ from cancerdash.outcomes.base import Outcome
 from cancerdash.outcomes.survival import TimeToEvent
 from cancerdash.study.recipe import Recipe
 from cancerdash.ui import state
-from cancerdash.ui.opened import open_sample
-from cancerdash.ui.widgets import elements, studies
+from cancerdash.ui.opened import answer, open_sample, opened
+from cancerdash.ui.widgets import elements, findings, studies
 from cancerdash.workspace.folder import StudyFolder
 
 
@@ -27,21 +27,20 @@ def as_time_to_event(outcome: Outcome) -> TimeToEvent | None:
 
 def current() -> FollowUp | None:
     """The study in the address, or else the data in the draft. Where that has no follow-up, the page says why."""
-    data = None if "study" in st.query_params else state.opened()
+    data = None if "study" in st.query_params else opened()
     cohort = data.result[0] if data else None
     stored, last = None, state.workspace().study(state.last_viewed())
     if not cohort or (last and last.record().cohort == cohort.fingerprint):
         if not (stored := studies.shown(state.addressed())):
             return None
         cohort = _cohort(stored, stored.record().cohort)
-    if outcome := as_time_to_event(cohort.outcome):
-        return FollowUp(cohort, outcome, stored)
-    questions = [question.message for question in cohort.questions if question.blocking]
-    said = f"“{cohort.name}” has no time to an event so far. {' '.join(questions) or cohort.outcome.sentence()}"
-    st.info(elements.plain(said), icon=":material/help:")
-    if not stored:
-        st.page_link("pages/data.py", label="Choose its time and event", icon=":material/table:")
-    return None
+    if not (outcome := as_time_to_event(cohort.outcome)):
+        st.info(elements.plain(f"“{cohort.name}” has no time to an event so far."), icon=":material/help:")
+    if data and not stored:
+        findings.questions(cohort.questions, answer)
+        if not outcome:
+            st.page_link("pages/data.py", label="Choose its time and event", icon=":material/table:")
+    return FollowUp(cohort, outcome, stored) if outcome else None
 
 
 @st.cache_resource(scope="session", max_entries=1, show_spinner=False, hash_funcs={StudyFolder: str})

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from cancerdash.data.checks.confounding import batch_columns
 from cancerdash.data.cohort import Cohort
 from cancerdash.study.defaults import default_folds
 from cancerdash.ui import state
@@ -146,7 +147,7 @@ def offer_batches(cohort: Cohort) -> None:
     """Where the classes span batches, a model can be tested on a batch that it never saw."""
     if methods.options(cohort).get("validate_by"):
         return
-    for name in (name for finding in cohort.findings if finding.kind == "confounded" for name in finding.columns):
+    for name in batch_columns(cohort):
         if st.button(plain(f"Validate by “{name}”"), icon=":material/stacks:", help="Hold out each batch in turn."):
             set_way("validate_by", name)
             st.rerun()

@@ -49,7 +49,7 @@ def button(label: str, file: str, content: bytes | str | Callable[[], bytes | st
     stem, _, suffix = file.rpartition(".")
     click, packed = secrets.token_hex(8), base64.b64encode(content.encode() if isinstance(content, str) else content)
     data = {"click": click, "name": f"{file_name(stem)}.{suffix}", "content": packed.decode()}
-    st.components.v2.component("save_file", js=SAVE)(key=f"saving-{click}", data=data)
+    st.components.v2.component("save_file", js=SAVE)(key=f"unseen-{click}", data=data)
 
 
 def _pressed(label: str, key: str, look: dict[str, Any]) -> bool:

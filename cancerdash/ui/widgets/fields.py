@@ -10,11 +10,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from cancerdash.ui import draft
+
+WAIT_FOR_TYPING = Path(__file__).with_suffix(".js").read_text("utf-8")
 
 
 @dataclass
@@ -49,7 +52,9 @@ def collect() -> None:
 
 @contextmanager
 def page_run() -> Iterator[None]:
+    """Surrounds the drawing of a screen."""
     collect()
+    st.components.v2.component("wait_for_typing", js=WAIT_FOR_TYPING)(key="unseen-typing")
     yield
     for field in draft.tab_part(Fields).values():
         field.is_sent = True

@@ -3,13 +3,14 @@
 import streamlit as st
 
 from cancerdash.server import access
-from cancerdash.server.visitors import DEMO_SECONDS, is_admitted
+from cancerdash.server.visitors import DEMO_SECONDS, check_demo_has_room, is_admitted
 from cancerdash.ui.widgets.elements import plain
 
 
 def admit() -> None:
     """Stop the script here unless the visitor may see the screens."""
     if access.mode() == "demo":
+        check_demo_has_room()
         st.warning(
             "This is a public demo: do not upload patient data. "
             f"Your studies are deleted {DEMO_SECONDS / 60:.0f} minutes after your last visit.",
