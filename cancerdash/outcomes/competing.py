@@ -54,7 +54,8 @@ class CompetingRisks(TimeToEvent):
         return math.exp(lost / max(1, self.events + self.y["competing"].sum()))
 
     def calibrate(self, estimator: Any, held_out: Array) -> "RescaledCauses":
-        slopes, baselines = zip(*map(rescaling, by_cause(self.y), held_out["causes"].T), strict=True)
+        each = map(rescaling, by_cause(self.y), held_out["causes"].T, estimator.baselines_)
+        slopes, baselines = zip(*each, strict=True)
         return RescaledCauses(estimator, np.array(slopes), list(baselines))
 
 

@@ -73,10 +73,6 @@ class TimeToEvent(Outcome):
     def timescale(self) -> Timescale:
         return timescale_of(self.unit, self.time_name)
 
-    @property
-    def per_year(self) -> float:
-        return self.timescale.axis_unit
-
     def span(self, position: int) -> str:
         """One of `times` in words, such as "5 years"."""
         return self.timescale.span(self.times[position])
@@ -231,17 +227,21 @@ class TimeToEvent(Outcome):
         return math.exp((sets.log_likelihood(0 * risk) - sets.log_likelihood(risk)) / max(1, self.events))
 
     def calibrate(self, estimator: Any, held_out: Array) -> Any:
-        return Rescaled(estimator, *rescaling(self.y, held_out["risk"]))
+        return Rescaled(estimator, *rescaling(self.y, held_out["risk"], estimator.baseline_))
 
 
-def rescaling(y: Array, risk: Array) -> tuple[float, Baseline]:
-    """The factor by which held-out risks best explain what happened, and the baseline hazard that goes with it."""
+def rescaling(y: Array, risk: Array, fitted: Baseline) -> tuple[float, Baseline]:
+    """The factor by which held-out risks best explain what happened, and the baseline hazard that goes with it.
+
+    Held-out rows may have been followed for less long than the rest, as the later years are. From where they end, the
+    baseline goes on as the one `fitted` to all rows does.
+    """
     from scipy.optimize import minimize_scalar
 
     sets = RiskSets(y)
     # Never below 0, so that a model which ranks backwards by chance is not turned round.
     slope = float(minimize_scalar(lambda slope: -sets.log_likelihood(slope * risk), bounds=(0, 1.5)).x)
-    return slope, sets.baseline(slope * risk)
+    return slope, sets.baseline(slope * risk).continued_by(fitted)
 
 
 @dataclass

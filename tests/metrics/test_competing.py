@@ -9,12 +9,15 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 import cancerdash
+from cancerdash.data.splits import Split
 from cancerdash.methods.models.survival.cox import Cox
 from cancerdash.metrics.survival import by_cause, curves, follow_up, scores
 from cancerdash.metrics.survival.incidence import predicted_incidence
 from cancerdash.metrics.survival.risk_sets import Baseline, RiskSets
 from cancerdash.model.model import Model
 from cancerdash.outcomes.base import Outcome
+from cancerdash.study import engine
+from cancerdash.study.executor import Processes
 from tests import regressions
 from tests.cohorts_table_time_to_event import outcome_of
 
@@ -115,3 +118,16 @@ def test_a_competing_event_that_hardly_comes_changes_little(rivals):
     assert not rare.failed
     chances = [Model.of(each, "cox").predict_values(plain.values)["survival"][:, 10] for each in (rare, without)]
     np.testing.assert_allclose(*chances, atol=0.01)
+
+
+@pytest.mark.parametrize("outcome", ["time", "competing"])
+def test_a_model_tested_on_short_follow_up_still_predicts_the_later_years(outcome):
+    cohort = regressions.cohort(outcome)
+    y, rows = cohort.outcome.y.copy(), np.arange(400)
+    cut = (rows >= 200) & (y["time"] > 3)
+    y[cut] = follow_up(np.full(cut.sum(), 3), False)
+    cohort = replace(cohort, outcome=replace(cohort.outcome, y=y))
+    study = engine.run(cohort, cancerdash.Recipe(models="cox"), [Split(rows[:200], rows[200:])], executor=Processes(1))
+    model = Model.of(study)
+    chance = model.estimand.details(model.predict_values(cohort.values))["by_year_7"]
+    assert chance.mean() == pytest.approx(curves.chance_by(y, 7)[0], abs=0.05)

@@ -154,7 +154,7 @@ def test_gaps_cost_their_rows_and_a_nearly_empty_column_is_left_out():
 def test_too_many_terms_get_no_adjusted_ratio_unless_some_were_forced():
     cohort = cohorts.table(rows=80, columns=30, messy=False)
     assert set(reasons(Effects(cohort)).values()) == {
-        "there are too few events: 40 for 30 terms, and each term needs 3"
+        "there are too few events: 40 for 30 terms, and each term needs 2"
     }
     assert len(reasons(Effects(forcing(cohort, "x0", "x1")))) == 28
 

@@ -23,6 +23,13 @@ class Baseline:
         """The cumulative hazard of each risk, as (rows, times)."""
         return np.outer(_relative(risk), np.interp(times, self.times, self.hazard))
 
+    def continued_by(self, longer: "Baseline") -> "Baseline":
+        """This one to its end, and from there rising in proportion to the `longer` one."""
+        later, reached = longer.times > self.times[-1], np.interp(self.times[-1], longer.times, longer.hazard)
+        scale = self.hazard[-1] / reached if self.hazard[-1] and reached else 1
+        rise = scale * (longer.hazard[later] - reached)
+        return Baseline(np.r_[self.times, longer.times[later]], np.r_[self.hazard, self.hazard[-1] + rise])
+
     def survival(self, risk: Array, times: Array) -> Array:
         """The chance of being free of the event, as (rows, times)."""
         return np.exp(-self.cumulative(risk, times))

@@ -69,12 +69,13 @@ def methods_sentence(effects: Effects) -> str:
         return ""
     repeated = len(np.unique(effects.cohort.groups)) < len(effects.cohort)
     variance = " and a sandwich variance over patients" if repeated else ""
-    adjusted = any(not estimate.why for estimate in effects.adjusted.values())
+    adjusted = " and adjusted for the others" if effects.are_adjusted else ""
+    checked = " Proportional hazards were checked by Grambsch and Therneau's test." if effects.drift else ""
     return (
         f"{effects.cohort.outcome.ratio_name.capitalize()}s came from unpenalised regressions on the rows without a "
-        f"gap in their columns, for each column alone{' and adjusted for the others' if adjusted else ''}, with Wald "
-        f"intervals{variance}."
-    ) + (" Proportional hazards were checked by Grambsch and Therneau's test." if effects.drift else "")
+        f"gap in their columns, for each column alone{adjusted}, with Wald "
+        f"intervals{variance}.{checked}"
+    )
 
 
 def p_text(p: float) -> str:
@@ -96,7 +97,7 @@ def _figures(ratio: float) -> str:
 
 def _rows_used(effects: Effects) -> list[str]:
     joint, rows = effects.joint, len(effects.cohort)
-    if not joint or not joint.has_enough_events:
+    if not joint or not effects.are_adjusted:
         return []
     used = f"the {len(joint.rows):,} of {count(rows, 'row')} that have no gap" if len(joint.rows) < rows else "all rows"
     repeats = " Intervals allow for a patient's repeated rows." if joint.repeats_patients else ""

@@ -30,8 +30,7 @@ class Effects:
     def __init__(self, cohort: Cohort, references: Iterable[str] = ()) -> None:
         self.cohort, columns = cohort, cohort.columns
         self.references = references_in(references, columns)
-        self._forced = columns.forced
-        self._chosen = self._forced | columns.clinical
+        self._chosen = columns.forced or columns.clinical  # before the outcome was looked at
         self._are_many = len(columns) > MOST_COLUMNS
         self._has_one_ratio = len(cohort.outcome.labels) <= 2
 
@@ -47,6 +46,11 @@ class Effects:
         left_out = Estimate(why="it is not in the adjusted model")
         return {contrast: fitted.get(contrast, left_out) for own in self.contrasts.values() for contrast in own}
 
+    @property
+    def are_adjusted(self) -> bool:
+        """Whether there is any adjusted ratio."""
+        return any(not estimate.why for estimate in self.adjusted.values())
+
     @cached_property
     def alone(self) -> dict[Contrast, Estimate]:
         return {contrast: each for fit in self.single.values() for contrast, each in fit.estimates.items()}
@@ -60,7 +64,7 @@ class Effects:
     def joint(self) -> Fit | None:
         """The fit of all columns together or, where they are too many for the events, of those chosen beforehand."""
         fits = []
-        for allowed in (self.contrasts, self._chosen, self._forced):
+        for allowed in (self.contrasts, self._chosen):
             names = [name for name in self._complete_enough if name in allowed]
             if 0 < sum(len(self.contrasts[name]) for name in names) <= MOST_TERMS:
                 fits.append(self._fit(names))
@@ -117,7 +121,7 @@ class Effects:
             notes.append(
                 f"Other columns nearly determine {quoted(collinear)}, whose adjusted ratios therefore say little."
             )
-        if joint and joint.has_enough_events and joint.events < AMPLE_EVENTS_A_TERM * len(joint.contrasts):
+        if joint and self.are_adjusted and joint.events < AMPLE_EVENTS_A_TERM * len(joint.contrasts):
             notes.append(
                 f"With {count(joint.events, 'event')} for {count(len(joint.contrasts), 'term')}, the adjusted ratios "
                 "tend to lie too far from 1."
@@ -144,11 +148,9 @@ class Effects:
     def _all_contrasts(self) -> dict[str, list[Contrast]]:
         columns = self.cohort.columns
         names = [name for name in columns.names if not self._are_many or name in self._chosen]
-        if len(names) > MOST_COLUMNS:
-            names = [name for name in names if name in self._forced]
         return {
             name: contrasts_of(name, self._values(name), columns.levels.get(name, ()), self.references.get(name))
-            for name in names
+            for name in names[:MOST_COLUMNS]
             if self._has_one_ratio
         }
 
@@ -156,9 +158,10 @@ class Effects:
     def _complete_enough(self) -> list[str]:
         """The columns that are kept when, from the fullest on, each must leave enough rows without a gap."""
         known = {name: ~np.isnan(self._values(name)) for name in self.contrasts}
+        forced = self.cohort.columns.forced
         complete, kept = np.ones(len(self.cohort), bool), set()
-        for name in sorted(known, key=lambda name: (name not in self._forced, -known[name].sum())):
-            if name in self._forced or (complete & known[name]).mean() >= LEAST_COMPLETE:
+        for name in sorted(known, key=lambda name: (name not in forced, -known[name].sum())):
+            if name in forced or (complete & known[name]).mean() >= LEAST_COMPLETE:
                 complete &= known[name]
                 kept.add(name)
         return [name for name in self.contrasts if name in kept]

@@ -18,7 +18,7 @@ from cancerdash.metrics.wald import Regression, independent_terms
 from cancerdash.study.effects.contrasts import Contrast
 from cancerdash.words import count
 
-EVENTS_A_TERM = 3  # with fewer, the ratios run far too large and the intervals do not hold
+EVENTS_A_TERM = 2  # the fewest at which Vittinghoff and McCulloch (2007) studied how the intervals hold
 FEWEST_PATIENTS = 5  # the sandwich variance is far too small for a value that fewer patients have
 COLLINEAR = 10  # the usual limit of the variance inflation factor
 POINTS = 60  # on a spline's curve

@@ -13,7 +13,7 @@ from cancerdash.report.charts.survival import timing
 from cancerdash.study.study import Study
 from cancerdash.ui.widgets import elements, fields
 
-FEWEST_BINS, USUAL_BINS, MOST_BINS = 3, 15, 130
+FEWEST_BINS, MOST_BINS = 3, 130
 NOTHING, RISK = -2, -1  # what to split by, beside the columns' positions
 
 
@@ -22,13 +22,15 @@ def when(outcome: TimeToEvent, study: Study | None) -> None:
     scale, longest = outcome.timescale, outcome.y["time"].max()
     offered = scale.widths(longest)
     widths = [width for width in offered if FEWEST_BINS <= longest / width <= MOST_BINS] or offered[:1]
-    usual = next((width for width in widths if longest / width <= USUAL_BINS), widths[-1])
+    usual = min(widths, key=lambda width: abs(width - scale.axis_unit))
     look: dict[str, Any] = {"options": widths, "format_func": scale.span, "required": True}
     width = fields.kept(st.segmented_control, "Bin", usual, key=f"bin {outcome.unit} {longest}", **look)
-    predicted = (study.once_each(study.best).predictions["survival"], study.labels[study.best]) if study else ()
+    survival, model = None, ""
+    if study and len((held_out := study.once_each(study.best)).rows) == len(outcome.y):  # or they would not add up
+        survival, model = held_out.predictions["survival"], study.labels[study.best]
     left, right = st.columns(2, gap="large")
     with left:
-        elements.chart(*timing.histogram(outcome, width, *predicted), key="histogram")
+        elements.chart(*timing.histogram(outcome, width, survival, model), key="histogram")
     if chances := timing.chance_by_bin(outcome, width):
         with right:
             elements.chart(*chances)

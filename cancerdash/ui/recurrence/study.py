@@ -26,7 +26,7 @@ def over_time(study: Study) -> None:
 
 
 def calibration(study: Study, stored: StudyFolder) -> None:
-    outcome = charts.outcome_of(study)
+    outcome = charts.outcome_of(study).take(study.once_each(study.best).rows)
     usual = outcome.estimand.position
     look: dict[str, Any] = {
         "options": sorted({usual, *(outcome.reported().values() or outcome.checkpoints)}),
@@ -37,8 +37,9 @@ def calibration(study: Study, stored: StudyFolder) -> None:
         position = fields.kept(
             st.selectbox, "By", usual, key=f"by {stored.path.name}", format_func=outcome.span, **look
         )
-    rows, predictions = study.once_each(name)
-    chart = charts.calibration(outcome.take(rows), predictions, position, pens(study.recipe.contenders)[name])
+    chart = charts.calibration(
+        outcome, study.once_each(name).predictions, position, pens(study.recipe.contenders)[name]
+    )
     with st.columns(2, gap="large")[0]:
         elements.chart(*chart, key="calibration")
 

@@ -36,7 +36,8 @@ def over_time(study: Study, metric: str) -> Chart:
         each = (study.summary.models[name][f"{key}@{number}"] for number in range(len(times)))
         return np.array([(score.value, score.low, score.high) for score in each]).T
 
-    baseline = scores(study.best, "brier_baseline")[0] if metric == "brier" else np.full(len(times), 0.5)
+    flat = scores(study.best, "brier_baseline")[0]  # NaN beyond the follow-up of the held-out rows
+    baseline = flat if metric == "brier" else np.where(np.isnan(flat), np.nan, 0.5)
     dotted = {"mode": "lines", "line": {"color": GREY, "dash": "dot"}, "hovertemplate": "%{y:.3f}"}
     traces = []
     for name in study.ranked:
@@ -49,7 +50,9 @@ def over_time(study: Study, metric: str) -> Chart:
         ]
     traces.append(go.Scatter(x=times, y=baseline, name="The cohort's curve", **dotted))
     label, note = OVER_TIME[metric]
-    return Chart(figure(traces, outcome.timescale.title, label), f"{label} over time for {outcome.endpoint}", note)
+    ends = {"range": [0, 1.04 * times[np.isfinite(flat)].max(initial=times[0])]}
+    drawn = figure(traces, outcome.timescale.title, label, xaxis=ends)
+    return Chart(drawn, f"{label} over time for {outcome.endpoint}", note)
 
 
 def usual_charts(outcome: TimeToEvent, predictions: Array, name: str, pen: Pen) -> Iterator[Chart]:
