@@ -25,7 +25,10 @@ def forests(
     note = "Lines are 95% intervals, and the dotted line is guessing."
     if spread:
         summary = {"Pooled": spread.pooled} | ({"A new site": spread.new_site} if spread.new_site else {})
-        note += " The diamonds are from a random-effects meta-analysis."
+        note += (
+            " The diamonds pool the scores within sites. The headline ranks all rows together, so it can differ: it "
+            "also suffers where the predictions for a whole site are too high or too low."
+        )
     plots = [
         (label, [part.scores.get(ranking) for part in parts.values()], summary, 0.5, note),
         ("Calibration slope", [part.slope for part in parts.values()], {}, 1, SLOPE),

@@ -73,7 +73,8 @@ def about_pairing(study: Study, other: Study) -> str:
         )
     tests = [[split.test.tolist() for split in each.splits] for each in (study, other)]
     splits = "the same splits" if tests[0] == tests[1] else "different splits"
-    return f"The difference is paired: both scored the same {whom}, on {splits}. Brackets hold 95% intervals."
+    said = f"The difference is paired: both scored the same {whom}, on {splits}. Brackets hold 95% intervals."
+    return f"{said} That of the difference holds for these sites only." if study.recipe.validate_by else said
 
 
 def what_differs(study: Study, other: Study) -> TitledTable | str:

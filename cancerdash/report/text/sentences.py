@@ -58,7 +58,7 @@ def added_value(study: "Study") -> str:
     verdict = "add to" if gain.low > 0 else "do worse than" if gain.high < 0 else "add nothing clear to"
     return (
         f"The other features {verdict} {quoted(study.recipe.force or ())}: the gain in {metric.label} is "
-        f"{tables.difference(metric, gain)}, from {metric.show(added.forced_alone[ranking].value)} without them."
+        f"{tables.difference(metric, gain)}."
     )
 
 

@@ -91,7 +91,7 @@ VIEWS = [
         50,
         "Features",
         features,
-        lambda study: study.cohort.columns or any(map(study.chosen, study.ranked)),
+        lambda study: study.recipe.select or any(map(study.chosen, study.ranked)),
     ),
     View(60, "Working", diagnostics),
 ]

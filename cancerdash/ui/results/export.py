@@ -33,7 +33,7 @@ def export(study: Study, stored: StudyFolder) -> None:
             type="primary",
         )
     with right:
-        st.markdown("**Model**")
+        st.markdown("**Model and calculator**")
         model = replace(models.of_study(stored, chosen_model(study, stored)).model, title=stored.title)
         models.offer(model)
         if model.equation:

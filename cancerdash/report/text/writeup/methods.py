@@ -142,7 +142,7 @@ def sites(study: Study) -> str:
     if not study.appraisal.by_site:
         return ""
     said = (
-        f"“{study.recipe.validate_by}” was not a predictor. Each of its values was scored by models that never saw it "
+        f"Each site, by “{study.recipe.validate_by}”, was scored by models that never saw it "
         "(internal-external cross-validation; Steyerberg and Harrell 2016)."
     )
     if not study.appraisal.heterogeneity:
