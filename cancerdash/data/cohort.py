@@ -82,7 +82,7 @@ class Cohort:
     def fingerprint(self) -> str:
         """A hash of all that a result depends on."""
         columns = self.columns
-        layout = [self.values.shape, self.values.dtype.str, columns.names, dict(columns.levels)]
+        layout: list[Any] = [self.values.shape, self.values.dtype.str, columns.names, dict(columns.levels)]
         if columns.clinical or columns.forced or columns.counts:
             layout += [sorted(columns.clinical), sorted(columns.forced), columns.counts]
         digest = hashlib.sha256(json.dumps([layout, self.outcome.to_data()]).encode())

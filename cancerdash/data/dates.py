@@ -1,4 +1,4 @@
-"""Dates, which a table holds as text."""
+"""Dates, which a table holds as they were written."""
 
 import re
 from collections.abc import Sequence
@@ -18,13 +18,19 @@ _DATE = re.compile(
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d\d)\b")
 _TIME_OF_DAY = re.compile(r"[T ]\d{1,2}:\d\d.*")
 _ISO = "%Y-%m-%d"
-_WORDED = ("%d-%b-%Y", "%d-%B-%Y", "%d-%b-%y", "%d%b%Y", "%d%b%y", "%b-%d-%Y", "%B-%d-%Y")
+_OTHERS = ("%Y%m%d", "%d-%b-%Y", "%d-%B-%Y", "%d-%b-%y", "%d%b%Y", "%d%b%y", "%b-%d-%Y", "%B-%d-%Y")
 
 
 def holds_dates(table: Table, name: str) -> bool:
-    labels = table.columns.levels.get(name, ())
-    sample = labels[:: max(1, len(labels) // 50)]
-    return sum(bool(_DATE.match(label)) for label in sample) > 0.8 * len(sample)
+    """Whether a column holds dates as text, or as numbers such as 20151231."""
+    if labels := table.columns.levels.get(name, ()):
+        sample = labels[:: max(1, len(labels) // 50)]
+        return sum(bool(_DATE.match(label)) for label in sample) > 0.8 * len(sample)
+    numbers = table[name][:1000]
+    numbers = numbers[~np.isnan(numbers)]
+    if len(numbers) < 10 or numbers.min() < 1900_00_00 or numbers.max() > 2100_00_00:
+        return False
+    return bool(np.isin(numbers // 100 % 100, range(1, 13)).all() and np.isin(numbers % 100, range(1, 32)).all())
 
 
 def possible_orders(labels: Sequence[str]) -> list[DateOrder]:
@@ -50,7 +56,7 @@ def parsed(labels: Sequence[str], order: DateOrder) -> Array:
     texts = texts.str.replace(r"[-/., ]+", "-", regex=True)
     day_and_month = "%d-%m" if order == "day-first" else "%m-%d"
     days = np.full(len(texts), np.nan)
-    for spelling in (_ISO, f"{day_and_month}-%Y", f"{day_and_month}-%y", *_WORDED):
+    for spelling in (_ISO, f"{day_and_month}-%Y", f"{day_and_month}-%y", *_OTHERS):
         if not (unread := np.isnan(days)).any():
             break
         read = pd.to_datetime(texts[unread], format=spelling, errors="coerce")

@@ -101,7 +101,8 @@ GENE = _whole(
 )
 MEASURED = _word("age|years?|weight|height|size|count|score|dose")  # whole numbers, however evenly they are spread
 AFTERWARDS = re.compile(
-    rf"\b({_ENDPOINT})\b|\b(last (contact|seen|visit)|time to|(disease|event) free|(after|post) diagnosis|exit)\b|"
+    rf"\b({_ENDPOINT})\b|\b(last (contact|seen|visit|date)|(year|date) (of )?last$|"
+    r"time to|(disease|event) free|(after|post) diagnosis|exit)\b|"
     r"^tte$"
 )
 TIME = re.compile(

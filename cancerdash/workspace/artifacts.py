@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -23,9 +23,9 @@ from cancerdash.workspace.files import reading, writing
 
 # The fields of a cohort that are stored as JSON. One that an older study lacks keeps its default.
 _PLAIN_FIELDS = {
-    field.name: TypeAdapter[Any](field.type)
-    for field in fields(Cohort)
-    if field.name not in ("name", "values", "columns", "outcome", "groups", "annotations", "protected_groups")
+    name: TypeAdapter[Any](hint)
+    for name, hint in get_type_hints(Cohort).items()
+    if name not in ("name", "values", "columns", "outcome", "groups", "annotations", "protected_groups")
 }
 
 

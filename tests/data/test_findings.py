@@ -289,3 +289,12 @@ def test_an_undone_protection_can_be_put_back(noise):
     assert (undone.kept_against_advice, found(undone, "repeated-patients")[0].caution) == (("flag",), True)
     assert undone.protected().fingerprint == cancerdash.read(frame).fingerprint
     assert cancerdash.read(frame).protected() is None
+
+
+@pytest.mark.parametrize("genes", [6, 300])
+def test_many_markers_that_each_part_the_classes_are_not_leaks(noise, genes):
+    sick = (noise["diagnosis"] == "malignant").to_numpy()
+    values = np.random.default_rng(0).normal(size=(ROWS, genes))
+    values[:, :5] += 12 * sick[:, None]
+    frame = pd.DataFrame(values).add_prefix("g").assign(diagnosis=noise["diagnosis"], flag=sick * 1)
+    assert len(cancerdash.read(frame).columns) == genes

@@ -1,5 +1,7 @@
 """Known, or asked: the outcome, the event's direction and the unit of time."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -214,3 +216,55 @@ def test_public_files(shared, command, file, options, expected):
     printed = command("inspect", shared / file, *options.split())
     printed["questions"] = [question["option"] for question in printed["questions"]]
     assert {key: printed[key] for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    [lambda day: day.strftime("%Y%m%d").astype(int), lambda day: (day - pd.Timestamp("1899-12-30")).days],
+    ids=["digits", "spreadsheet"],
+)
+def test_dates_that_are_numbers_are_offered_as_follow_up(trial, spelled):
+    frame, came = trial
+    start, days = pd.date_range("2010-01-01", periods=ROWS, freq="5D"), frame.pop("time").to_numpy()
+    frame = frame.assign(dx_date=spelled(start), last_date=spelled(start + pd.to_timedelta(days, "D")), dead=came * 1)
+    assert answer(frame, cancerdash.read(frame), "outcome").outcome.y["time"].tolist() == days.tolist()
+
+
+def test_deaths_of_any_cause_in_another_column_are_offered_as_competing(trial):
+    frame, came = trial
+    of_cancer = came & (np.arange(ROWS) % 3 > 0)
+    frame = frame.assign(dss=of_cancer * 1, vital_status=np.where(came, "Dead", "Alive"))
+    outcome = answer(frame, cancerdash.read(frame, event="dss"), "competing").outcome
+    assert outcome.y["competing"].tolist() == (came & ~of_cancer).tolist()
+
+
+NAMES = ["id", "number", "age", "time", "status", "death", "os_months", "survival", "class", "diagnosis", "dx_date"]
+NAMES += ["last_date", "death_date", "stop", "start", "cens", "days_to_death", "site", "recurrence", "pstat", "ptime"]
+
+
+def jumbled(rng):
+    """Telling names over values that need not fit them."""
+    rows = rng.choice([2, 25, 60])
+    days = pd.Timestamp("2001-01-01") + pd.to_timedelta(rng.integers(4000, size=rows), "D")
+    kinds = [
+        *(rng.integers(codes, size=rows) for codes in (1, 2, 2, 3)),
+        *(rng.exponential(scale, rows).round(1) for scale in (20, 500)),
+        np.arange(rows) // 2,
+        rng.choice(["Alive", "Dead", "Dead: other", "lost"][: rng.integers(1, 5)], rows),
+        days.strftime("%Y-%m-%d"),
+        (days + pd.Timedelta(days=900)).strftime("01/%m/%Y"),
+    ]
+    columns = {str(name): kinds[rng.integers(len(kinds))] for name in rng.choice(NAMES, 6, replace=False)}
+    return pd.DataFrame(columns).where(rng.random((rows, 6)) > rng.choice([0, 0, 0, 0.1, 0.6, 1], 6))
+
+
+def test_whatever_the_table_an_answer_settles_its_question_or_is_refused_with_a_reason():
+    clicks = 0
+    for seed in range(80):
+        frame = jumbled(np.random.default_rng(seed))
+        with suppress(InputError):
+            for question in cancerdash.read(frame).questions:
+                for chosen in question.answers:
+                    assert question not in cancerdash.read(frame, **chosen.options).questions
+                    clicks += 1
+    assert clicks > 50

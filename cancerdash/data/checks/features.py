@@ -45,7 +45,7 @@ def features_of(table: Table, reading: OutcomeReading, roles: Roles, ids: Mappin
         left_out.update(dict.fromkeys(reasons, kind))
         return reasons
 
-    who = {roles.patient: Identifier.ID, **ids}
+    who = {roles.patient or "": Identifier.ID, **ids}
     if found := settle("identifier", {name: who[name] for name in names if name in who}):
         why = "A model can memorise who a row is, which tells nothing of a new patient."
         findings.append(_finding("identifier", found, f"Left out {_described(found)}. {why}"))

@@ -7,14 +7,14 @@ from cancerdash.data import dates, vocabulary
 from cancerdash.data.checks.dictionaries import recorded_afterwards
 from cancerdash.data.infer import candidates
 from cancerdash.data.infer.evidence import MOST_ROWS, crossed, distinct, sampled
-from cancerdash.data.infer.identifiers import clinical_columns
+from cancerdash.data.infer.identifiers import WIDE, clinical_columns
 from cancerdash.data.table import Table
 
 RESTATES, STRONG_CATEGORY, STRONG_NUMBER = 0.98, 0.9, 0.98  # balanced agreement, or AUC, with the outcome
 FEWEST_A_CLASS = 5
 FEWEST_ROWS = 20
 MOST_LEVELS = 12  # a numeric column with no more values than this is judged as categories
-MANY_COLUMNS = 500  # among this many, some real marker parts the classes perfectly
+MOST_PARTING = 3
 STATA_OUTCOME = ("_t", "_t0", "_d", "_st")
 
 
@@ -100,41 +100,47 @@ def _bounded_by(column: Array, time: Array, named: bool) -> bool:
 def giveaways(table: Table, names: list[str], classes: Array) -> tuple[list[str], list[str]]:
     """The columns that restate `classes`, and those that only come close."""
     sizes = np.bincount(classes)
-    chance = np.random.default_rng(0).random(len(classes))  # a large class is judged on a sample of its rows
-    judged = (sizes[classes] >= FEWEST_A_CLASS) & (chance * sizes[classes] < MOST_ROWS)
     if (sizes >= FEWEST_A_CLASS).sum() < 2:
         return [], []
+    chance = np.random.default_rng(0).random(len(classes))  # a large class is judged on a sample of its rows
+    judged = np.flatnonzero((sizes[classes] >= FEWEST_A_CLASS) & (chance * sizes[classes] < MOST_ROWS))
     classes = np.unique(classes[judged], return_inverse=True)[1]
-    many = len(names) > MANY_COLUMNS
     restating: list[str] = []
+    parting: list[str] = []
     strong: list[str] = []
-    for name in _coarse(table, names) if many else names:
+    for name in _not_genes(table, names):
         column = table[name][judged]
         values, codes = np.unique(column, return_inverse=True)
-        if name in table.columns.levels or len(values) <= MOST_LEVELS:
-            agreement = _agreement(codes, classes) if len(values) <= len(column) / 4 else 0
-            restates, close = agreement >= RESTATES, agreement >= STRONG_CATEGORY
-            if close and name not in table.columns.levels and len(values) > 3:  # a score, such as from 1 to 10
-                close = _separation(column, codes, classes) >= STRONG_NUMBER
+        worded = name in table.columns.levels
+        if not worded and len(values) > MOST_LEVELS:
+            codes_to_judge = np.isnan(column).astype(int)  # its gaps may restate the outcome
+        elif len(values) <= len(column) / 4:
+            codes_to_judge = codes
         else:
-            area = _separation(column, codes, classes)
-            restates = _agreement(np.isnan(column).astype(int), classes) >= RESTATES or (
-                area == 1 and not many and np.bincount(classes).min() >= 30
-            )
-            close = area >= STRONG_NUMBER
-        if restates or close:
-            (restating if restates else strong).append(name)
-    return restating, strong
+            continue
+        agreement = _agreement(codes_to_judge, classes)
+        if agreement >= RESTATES:
+            restating.append(name)
+        elif worded or len(values) <= 3:
+            if agreement >= STRONG_CATEGORY:
+                strong.append(name)
+        elif (area := _separation(column, codes, classes)) >= STRONG_NUMBER:
+            (parting if area == 1 and np.bincount(classes).min() >= 30 else strong).append(name)
+    # One number that parts the classes perfectly was likely made from them. Many are a panel of markers.
+    return (restating + parting, strong) if len(parting) <= MOST_PARTING else (restating, parting + strong)
 
 
-def _coarse(table: Table, names: list[str]) -> list[str]:
-    """Of a great many columns, those with no more than three values, or with words."""
-    if table.columns.counts:  # a gene that is seldom read is no code
-        return [name for name in names if name in table.columns.clinical]
+def _not_genes(table: Table, names: list[str]) -> list[str]:
+    """Among thousands of genes, some real marker parts the classes perfectly, so only words and codes are judged."""
+    columns = table.columns
+    if len(columns) <= WIDE and not columns.clinical:
+        return names
     top = np.sort(table.values[:: max(1, len(table) // 40)], axis=0)
-    few = (np.diff(top, axis=0) > 0).sum(axis=0) < 3
-    few &= np.fmax.reduce(np.abs(top)) < 10  # an intensity that is mostly at its floor is no code
-    return [name for name in names if name in table.columns.levels or few[table.columns.position[name]]]
+    coded = (np.diff(top, axis=0) > 0).sum(axis=0) < 3
+    # An intensity that is mostly at its floor is no code, and nor is a gene that is seldom read.
+    coded &= (np.fmax.reduce(np.abs(top)) < 10) & (not columns.counts)
+    judged = coded | ~columns.genes
+    return [name for name in names if judged[columns.position[name]]]
 
 
 def _agreement(codes: Array, classes: Array) -> float:

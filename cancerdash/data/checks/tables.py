@@ -142,7 +142,7 @@ def _flow(steps: Steps, patients: Array) -> Iterator[Exclusion]:
         before, left = left, left & passing
         if rows := int(before.sum() - left.sum()):
             gone = np.count_nonzero(np.bincount(patients[before])) - np.count_nonzero(np.bincount(patients[left]))
-            yield Exclusion(reason=reason, rows=rows, patients=gone)
+            yield Exclusion(reason=reason, rows=rows, patients=int(gone))
 
 
 def _missing_outcome(lacking: Array, reason: str) -> Iterator[Finding]:

@@ -15,7 +15,8 @@ def twins(table: Table, names: list[str]) -> dict[str, str]:
     """Each column that repeats another, with that other: the one with fewer gaps, or else the earlier."""
     if len(names) < 2:
         return {}
-    columns = table.values[np.ix_(sampled(len(table)), [table.columns.position[name] for name in names])].T.copy()
+    rows = sampled(len(table))
+    columns = np.array([table[name][rows] for name in names])
     gaps = np.isnan(columns)
     codes = np.array([len(np.unique(column[~gap])) for column, gap in zip(columns, gaps, strict=True)])
     coded = np.array([name in table.columns.levels for name in names]) | (codes <= MOST_CODES)
@@ -25,12 +26,12 @@ def twins(table: Table, names: list[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     kept = np.zeros(len(names), bool)
     for this in np.argsort(gaps.sum(axis=1), kind="stable"):
-        rows, same = ~gaps[this], _one_to_one if coded[this] else _in_line
+        present, same = ~gaps[this], _one_to_one if coded[this] else _in_line
         for other in np.flatnonzero(suspects[this] & kept):
             if (
-                rows.sum() >= FEWEST_ROWS
-                and not gaps[other, rows].any()
-                and same(columns[this, rows], columns[other, rows])
+                present.sum() >= FEWEST_ROWS
+                and not gaps[other, present].any()
+                and same(columns[this, present], columns[other, present])
             ):
                 found[names[this]] = names[other]
                 break

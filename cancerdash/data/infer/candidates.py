@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,17 @@ MOST_EVENT_VALUES = 8
 _ROLE = re.compile(
     r"time|stat(us)?\b|events?|cens(or\w*)?|months?|days?|years?|weeks?|^[ted](\b|(?=\d))|\b(to|in|of|mm|yy|ind)\b|\W"
 )
+_DISEASE = re.compile(r"\b(malignant|tumou?r|cancer|recurrence)\b")
 _FLAG = re.compile(r"stat(us)?$|cens|event|^[de]\d?\b")
+
+
+class Confidence(IntEnum):
+    SURE = 5  # class, label, diagnosis
+    LIKELY = 4  # recurrence, response
+    EVENT = 3  # died, vital status
+    MENTIONED = 2  # lung cancer
+    GROUPING = 1  # group, type
+    NONE = 0
 
 
 class Candidates(NamedTuple):
@@ -53,15 +64,16 @@ def class_columns(table: Table) -> list[str]:
     """The columns with few enough values to be classes: those with an outcome's name first, then the last column."""
     last = last_column(table)
 
-    def rank(name: str) -> tuple[float, bool]:
-        words, confidence = table.plain[name], name_confidence(table.plain[name])
-        if name == last and not describes_the_patient(words):
-            confidence = min(confidence, 1.5)
-        return confidence, describes_the_patient(words)
+    def rank(name: str) -> tuple[bool, bool, Confidence, bool]:
+        words = table.plain[name]
+        predictor = describes_the_patient(words)
+        named = confidence(words) >= Confidence.EVENT
+        return named, not named and name == last and not predictor, confidence(words), not predictor
 
-    named = [name for name, words in table.plain.items() if words and name_confidence(words) < len(vocabulary.OUTCOME)]
-    names = dict.fromkeys([*named, *clinical_columns(table)])
-    return sorted((name for name in names if _could_be_classes(table, name)), key=rank)
+    names = dict.fromkeys(
+        [*(name for name, words in table.plain.items() if confidence(words)), *clinical_columns(table)]
+    )
+    return sorted((name for name in names if _could_be_classes(table, name)), key=rank, reverse=True)
 
 
 def describes_the_patient(words: str) -> bool:
@@ -75,12 +87,15 @@ def last_column(table: Table) -> str:
     return next((name for name in reversed(table.columns.names) if not np.isnan(table[name]).all()), "")
 
 
-def name_confidence(words: str) -> float:
-    """The first of `vocabulary.OUTCOME` that a name matches, counted from 0. An event's name comes after two."""
-    if vocabulary.EARLIER.search(words):
-        return len(vocabulary.OUTCOME)
-    matched = (rank for rank, pattern in enumerate(vocabulary.OUTCOME) if pattern.search(words))
-    return min(next(matched, len(vocabulary.OUTCOME)), 1.25 if vocabulary.EVENT.search(words) else np.inf)
+def confidence(words: str) -> Confidence:
+    """How far a name, in plain words, says that its column is the outcome."""
+    if not words or vocabulary.EARLIER.search(words):
+        return Confidence.NONE
+    sure, likely, mentioned, grouping = vocabulary.OUTCOME
+    patterns = (sure, likely, vocabulary.EVENT, mentioned, grouping)
+    return next(
+        (level for level, pattern in zip(Confidence, patterns, strict=False) if pattern.search(words)), Confidence.NONE
+    )
 
 
 def _could_be_classes(table: Table, name: str) -> bool:
@@ -91,12 +106,21 @@ def _could_be_classes(table: Table, name: str) -> bool:
     if not 0 < len(values) <= min(most, max(2, len(table) / 2)) or (values % 1).any() or dates.holds_dates(table, name):
         return False
     says_who = vocabulary.names_an_id(words) or vocabulary.PERSONAL.search(words)
-    return not says_who or words == "case" or name_confidence(words) <= 2
+    return not says_who or words == "case" or confidence(words) >= Confidence.MENTIONED
+
+
+def names_a_disease(table: Table, name: str) -> bool:
+    """Whether the classes set a disease against its absence."""
+    labels = table.columns.levels.get(name, ())
+    if {label.casefold() for label in labels} == {"b", "m"}:
+        return True
+    denied = any(vocabulary.gravity(label) < 0 for label in labels)
+    return denied and any(_DISEASE.search(vocabulary.plain(label)) for label in labels)
 
 
 def date_columns(table: Table) -> list[str]:
     """The columns of dates, but for dates of birth."""
-    names = [name for name in table.columns.levels if dates.holds_dates(table, name)]
+    names = [name for name in clinical_columns(table) if dates.holds_dates(table, name)]
     return [name for name in names if not vocabulary.BIRTH.search(table.plain[name])]
 
 
@@ -107,7 +131,12 @@ def holds_years(column: Array) -> bool:
 
 def could_be_time(table: Table, name: str) -> bool:
     column = table[name]
-    if name in table.columns.levels or len(distinct(column, 5)) <= 5 or holds_years(column):
+    if (
+        name in table.columns.levels
+        or len(distinct(column, 5)) <= 5
+        or holds_years(column)
+        or dates.holds_dates(table, name)
+    ):
         return False
     return bool((column < 0).sum() <= 0.1 * len(column))
 
@@ -176,8 +205,11 @@ def named_pairs(table: Table) -> list[tuple[str, str]]:
 
 
 def _named(table: Table, pattern: re.Pattern[str]) -> list[str]:
-    named = [name for name, words in table.plain.items() if words and pattern.search(words)]
-    return [name for name in named if not vocabulary.EARLIER.search(table.plain[name])]
+    named = {name: words for name, words in table.plain.items() if words and pattern.search(words)}
+    # SEER's "survival months flag" says how exact the time is.
+    return [
+        name for name, words in named.items() if not vocabulary.EARLIER.search(words) and "months flag" not in words
+    ]
 
 
 def _stem(words: str) -> str:

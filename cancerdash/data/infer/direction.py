@@ -16,6 +16,7 @@ from cancerdash.findings import Answer, Finding, Question
 DENIES = re.compile(r"\b(censored|cnsr)\b|^(is |still )?(alive|living|survived?|survivor|\w+ free)$")
 EITHER_WAY = re.compile(r"^(\w+ )*(survival|surv)$")  # 1 is the survivors in some files, and the deaths in others
 CENSORING = re.compile(r"\bcens(or|oring)?\b")  # 1 is usually the event, though the name says the opposite
+OUTRIGHT = re.compile(r"\b(event|death|dead|died|deceased|recur|relaps|progress|metasta)(?!.* free)")
 YES_OR_NO = ({"0", "1"}, {"no", "yes"}, {"n", "y"}, {"false", "true"}, {"f", "t"})
 SUGGESTIVE, STRONG = 2, 3  # z scores
 FEWEST_WITNESSES = 5
@@ -58,7 +59,7 @@ def direction_of(table: Table, name: str, codes: Array, labels: list[str], time:
             return _likely(name, event, labels, f"Those rows have the shorter follow-up. {evidence[event]}")
         return _asked(name, event, evidence)
     says_what = bool(endpoint.endpoint_in(name) or re.search(r"\bevent\b", words))
-    if flags and says_what and "status" not in words:
+    if flags and (OUTRIGHT.search(words) or DENIES.search(words)) and not re.search("status|cnsr|censored", words):
         return Direction(usual)
     numbered = all(re.fullmatch(r"-?\d+", label) for label in labels)
     doubtful = CENSORING.search(words) or (not flags and (says_what or not numbered))

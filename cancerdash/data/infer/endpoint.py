@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from cancerdash.data import vocabulary
 
-DEATH = "death"
+DEATH, DEATH_FROM_DISEASE = "death", "death from the disease"
 _DIED = r"\b(death|dead|died|deceased)\b"
 _OTHER_CAUSE = r"\b(others?|unrelated|non ?cancer|not cancer|without|no evidence)\b"
 # The first that matches is taken.
@@ -15,12 +15,13 @@ ENDPOINTS = {
     "progression or death": r"\bpfs|progression free",
     "metastasis or death": r"\bd?mfs|metastasis free",
     "death from other causes": rf"^(?=.*{_DIED})(?=.*{_OTHER_CAUSE})|^doc$",
-    "death from the disease": rf"\b(dss|css|dod)\b|(disease|cancer|cause) specific|"
+    DEATH_FROM_DISEASE: rf"\b(dss|css|dod)\b|(disease|cancer|cause) specific|"
     rf"^(?=.*{_DIED})(?=.*\b(disease|cancer|tumou?r|\w+oma|leuka?emia)\b)",
     "recurrence": r"recur|relaps|\bdfi\b|^r$",
     "progression": r"progress|\bpfi\b",
     "metastasis": r"metasta",
-    DEATH: rf"{_DIED}|\b(os|overall survival|vital|mortality|alive|living|survived|censdead)\b",
+    DEATH: rf"{_DIED}|\b(os|overall survival|vital|mortality|alive|living|survived?|censdead)\b|"
+    r"^surv(ival)?( status)?$",
 }
 _CENSORED = re.compile(r"\b(alive|living|censor\w*|lost|ltfu?|withdr\w*|ongoing|none|ned|awd)\b")
 
@@ -62,10 +63,3 @@ def in_words(column: str, chosen: Sequence[str], others: Sequence[str], names: S
 
 def _events(labels: Sequence[str]) -> list[str]:
     return [label for label in labels if not is_censoring(label)]
-
-
-def time_to_event_of(table, roles):  # noqa: ANN001, ANN201
-    from cancerdash.data.infer.outcome import read_outcome
-
-    reading = read_outcome(table, roles)
-    return reading.outcome, reading.known

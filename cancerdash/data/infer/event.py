@@ -7,7 +7,8 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
 from cancerdash.data.infer import endpoint
-from cancerdash.data.infer.direction import DENIES, Direction, direction_of, follow_up_of
+from cancerdash.data.infer.candidates import event_columns
+from cancerdash.data.infer.direction import DENIES, EITHER_WAY, Direction, direction_of, follow_up_of
 from cancerdash.data.infer.evidence import distinct
 from cancerdash.data.infer.labels import labels_among, recoded
 from cancerdash.data.roles import Roles
@@ -42,7 +43,8 @@ class EventCoding:
 
     def in_words(self, time_name: str = "") -> str:
         denied = any(vocabulary.gravity(label) < 0 for label in self.chosen)
-        names = [] if denied and not DENIES.search(vocabulary.plain(self.column)) else [self.column, time_name]
+        words = vocabulary.plain(self.column)
+        names = [] if denied and not (DENIES.search(words) or EITHER_WAY.search(words)) else [self.column, time_name]
         return endpoint.in_words(self.column, self.chosen, self.others, names)
 
 
@@ -105,24 +107,36 @@ def read_competing(table: Table, event: EventCoding, name: str | None, time: Arr
     return EventCoding(event.column, event.codes, event.labels, _rivals(event))
 
 
-def competing_question(event: EventCoding) -> Question | None:
-    """For a third value that was left as censoring, though nothing says that it is."""
-    if not (rivals := _rivals(event)):
+def competing_question(table: Table, event: EventCoding) -> Question | None:
+    """For rows that were left as censored, though a third value or another column suggests a competing event."""
+    if rivals := _rivals(event):
+        column, said = (
+            event.column,
+            f"“{event.column}” is {quoted(rivals)} in {count(sum(map(event.rows_with, rivals)), 'row')}",
+        )
+    elif event.in_words() == endpoint.DEATH_FROM_DISEASE and (column := _other_deaths(table, event)):
+        said = f"“{column}” records deaths from other causes"
+    else:
         return None
-    rows = count(sum(map(event.rows_with, rivals)), "row")
     return Question(
         about="competing",
-        message=f"“{event.column}” is {quoted(rivals)} in {rows}, which count as censored. Is that another event, "
-        "after which this one cannot come?",
+        message=f"{said}, which count as censored. Is that another event, after which this one cannot come?",
         option="competing",
         answers=(
-            Answer(
-                label="It competes", evidence="Such as death from another cause.", options={"competing": event.column}
-            ),
+            Answer(label="It competes", evidence="Such as death from another cause.", options={"competing": column}),
             Answer(label="It is censoring", evidence="Such as leaving the study.", options={"competing": ""}),
         ),
         blocking=False,
     )
+
+
+def _other_deaths(table: Table, event: EventCoding) -> str:
+    """A column of two values that says who died of any cause, or of another."""
+    for name in event_columns(table):
+        said = {endpoint.endpoint_in(text) for text in (name, *table.columns.levels.get(name, ()))}
+        if name != event.column and endpoint.DEATH in said and len(distinct(table[name], 2)) == 2:
+            return name
+    return ""
 
 
 def _rivals(event: EventCoding) -> list[str]:

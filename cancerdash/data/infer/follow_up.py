@@ -77,7 +77,7 @@ def _between(table: Table, roles: Roles, timed: list[str]) -> Time:
         end = np.fmin.reduce([columns[name] for name in roles.end])
         return Time(title, end - columns[start], unit, {name: columns[name] - columns[start] for name in timed})
 
-    if not table.columns.levels.keys() & names:
+    if not any(name in table.columns.levels or dates.holds_dates(table, name) for name in names):
         unit: Unit | None = "years" if all(holds_years(table[name]) for name in names) else None
         return since_start({name: table[name] for name in names}, roles.unit or unit or _named_unit(table.plain[start]))
     for name in names:
@@ -94,7 +94,9 @@ def _between(table: Table, roles: Roles, timed: list[str]) -> Time:
     }
     if known:
         return readings[known]
-    return replace(readings["day-first"], question=_order_question(table.columns.levels[start][0], readings))
+    return replace(
+        readings["day-first"], question=_order_question(next(filter(None, table.texts(start)), ""), readings)
+    )
 
 
 def _order_question(example: str, readings: dict[DateOrder, Time]) -> Question:

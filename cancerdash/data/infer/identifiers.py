@@ -51,6 +51,8 @@ def identifiers(table: Table, names: list[str], strata: Array) -> dict[str, Iden
         words = table.plain[name]
         if name in table.columns.levels:
             found[name] = _text_identifier(table, name, strata)
+        elif name in clinical and dates.holds_dates(table, name):
+            found[name] = Identifier.DATE
         elif words and vocabulary.names_an_id(words) and _is_whole(table[name]):
             found[name] = _number_identifier(table, name, strata)
         elif name in clinical and not vocabulary.MEASURED.search(words) and _is_whole(table[name]):
@@ -160,9 +162,3 @@ def _serial_numbers(table: Table, names: list[str], strata: Array) -> list[str]:
         counting = values[0, column] <= 1 and set(np.diff(values[:, column])) == {0, 1}
         serial[column] = even or counting
     return [name for name, is_serial in zip(names, serial, strict=True) if is_serial]
-
-
-def __getattr__(name: str) -> object:  # until its callers import from `patients`
-    if name in ("patient_column", "patients", "patient_stem"):
-        return getattr(__import__("cancerdash.data.infer.patients", fromlist=[name]), name)
-    raise AttributeError(name)

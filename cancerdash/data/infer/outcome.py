@@ -67,7 +67,7 @@ def _time_to_event(table: Table, roles: Roles) -> OutcomeReading:
     if rival:
         roles = roles.changed(competing=rival.column)
     elif roles.competing is None:
-        questions.append(competing_question(event))
+        questions.append(competing_question(table, event))
     censored = [label for label in event.others if not (rival and rival.column == name and label in rival.chosen)]
     outcome = TimeToEvent.of(
         name,
@@ -78,7 +78,7 @@ def _time_to_event(table: Table, roles: Roles) -> OutcomeReading:
         coding=(" or ".join(censored), " or ".join(event.chosen)),
         competing=rival.in_words() if rival else "",
     )
-    findings = [event.finding, rival and rival.finding, _lost_unevenly(time, event.codes >= 0, event.happened)]
+    findings = [event.finding, rival.finding if rival else None, _lost_unevenly(time, event.codes >= 0, event.happened)]
     findings += [*_read_as_event_times(time), *_late_entry(table, roles, time)]
     return OutcomeReading(
         outcome, known, roles, tuple(filter(None, questions)), tuple(filter(None, findings)), time.values[known]
