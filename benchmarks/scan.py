@@ -20,12 +20,13 @@ SCROLL = """async (canvas, [notches, pause]) => {
   for (let notch = 0; notch < notches; notch++) {
     canvas.dispatchEvent(new WheelEvent("wheel", { deltaY: 100 }));
     await new Promise(done => setTimeout(done, pause));
-    behind = Math.max(behind, canvas.viewer.slice - canvas.viewer.shown);
+    behind = Math.max(behind, canvas.pane.viewer.slice - canvas.pane.shown);
   }
   return behind;
 }"""
-CLICK = """(canvas, point) => {
-  const [x, y] = canvas.viewer.toScreen(point), box = canvas.getBoundingClientRect();
+CLICK = """(canvas, [row, col]) => {
+  const { pane } = canvas, [, down, across] = pane.scan.spacing, box = canvas.getBoundingClientRect();
+  const [x, y] = pane.toScreen([0, row * down, col * across]);
   return [box.left + x, box.top + y];
 }"""
 
@@ -53,13 +54,13 @@ def timed(page: Page, scan: Path) -> list[str]:
     page.goto("/scan")
     page.get_by_text("Open a synthetic phantom").wait_for()
     driver.settled(page)
-    canvas, card = page.locator("canvas"), page.locator(".st-key-assessment")
+    canvas, card = page.locator("canvas").first, page.locator(".st-key-assessment")
     driver.upload(page, scan)
     start = perf_counter()
-    shown = until(page, lambda: canvas.evaluate("canvas => canvas.viewer?.shown >= 0")) - start
+    shown = until(page, lambda: canvas.evaluate("canvas => canvas.pane.shown >= 0")) - start
     swept = until(page, card.count) - start
     driver.settled(page)
-    clicks, selected = [], "canvas => canvas.viewer.selected"
+    clicks, selected = [], "canvas => canvas.pane.viewer.choices"
     for offset in range(5):
         before, start = canvas.evaluate(selected), perf_counter()
         page.mouse.click(*canvas.evaluate(CLICK, [352 + offset, 364]))
@@ -71,7 +72,7 @@ def timed(page: Page, scan: Path) -> list[str]:
 
 def main(folder: Path) -> None:
     print(f"| Scan | Shown | Suggestions | Click | Most slices behind a wheel notch every {WHEEL_MS} ms |")
-    print("|---|---|---|---|---|\n| Target, 140 slices | 3 s | 10 s | 0.5 s | |")
+    print("|---|---|---|---|---|\n| Target, 140 slices | 3 s | 5 s | 0.3 s | |")
     scan = folder / "ct/lidc_0003.zip"
     with tempfile.TemporaryDirectory() as scratch, driver.serving(scratch) as server, driver.chromium() as browser:
         for name, file in {"140 slices": scan, "700 slices": thinned(scan, Path(scratch) / "thin.zip")}.items():

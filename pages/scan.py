@@ -6,14 +6,13 @@ from cancerdash.scan.spot import NOT_A_DEVICE
 from cancerdash.ui.scan import assessment, decision, opening
 from cancerdash.ui.scan.viewer import viewer
 from cancerdash.ui.scan.visit import Visit, desk
-from cancerdash.ui.widgets.elements import plain
+from cancerdash.ui.widgets import elements
 
 
 def show(visit: Visit) -> None:
     case = visit.case
     with st.container():
-        if case.cautions:
-            st.warning(plain(" ".join(case.cautions)), icon=":material/warning:")
+        elements.warnings(case.cautions)
         opening.questions(visit)
     picture, words = st.columns([7, 4] if case.comparison else [6, 5], gap="medium")
     with picture:
@@ -37,12 +36,12 @@ def page() -> None:
         st.title("Scan", anchor=False)
         others = st.container(horizontal=True, width="content")
     with st.container():
-        opening.open_uploaded()
+        opening.refusals()
     if visit := desk().visit:
-        turn = f"{visit.key} {bool(visit.earlier)} {id(visit.case.comparison)}"  # a new key closes a popover
+        turn = f"{visit.key} {desk().uploads}"
         with others.popover("Earlier scan", icon=":material/history:", key=f"earlier {turn}"):
             opening.earlier_chooser(visit)
-        with others.popover("Open another scan", icon=":material/upload:", key=f"another {visit.key}"):
+        with others.popover("Open another scan", icon=":material/upload:", key=f"another {turn}"):
             opening.chooser()
         show(visit)
         with others:  # at the top, where nothing that is typed can move it from under the pointer

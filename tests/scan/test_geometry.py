@@ -103,6 +103,10 @@ def test_a_tilted_gantry_and_a_gap_keep_every_pixel_in_its_place(hu):
     assert (volume.reformatted(1, 100) == -1024).all(axis=1).tolist() == [False, *[True] * 7, *[False] * 3]
 
 
+def test_dicom_without_a_rescale_may_have_air_at_0(hu):
+    assert np.array_equal(opened(dicom(hu[0], RescaleIntercept=None, **WIDE)).hu[0], hu[0])
+
+
 def test_padding_is_air(hu):
     padded = hu[0].copy()
     padded[:9, :9] = 3000

@@ -19,8 +19,9 @@ from cancerdash.scan.case.file import CaseFile
 from cancerdash.scan.case.nodule import Nodule
 from cancerdash.scan.case.seg import seg_bytes
 from cancerdash.scan.case.terms import worded
-from cancerdash.scan.formats.anatomy import AERATED, Chest
+from cancerdash.scan.formats.anatomy import Chest
 from cancerdash.scan.formats.picture import LUNG_WINDOW
+from cancerdash.scan.lungs import AERATED
 from cancerdash.scan.spot import Spot
 from cancerdash.scan.volume import AIR, Volume
 

@@ -3,6 +3,7 @@
 Both are sampled on grids whose axes are the patient's z, y and x, so that the way each was stored does not matter.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ MARGIN_MM, NEAR_MM = 15, 30
 LEVELS = ((4, 40, 1.5), (2, 40, 1.5), (1, 20, 1.5))  # of demons: cells merged, iterations, and smoothing in cells
 DENSITIES = (-1000, 100)  # ribs slide over the lung, and must not pull it along
 LEAST_OVERLAP = 0.3  # of the smaller scan
-LEAST_AGREEMENT = 0.45
+LEAST_AGREEMENT = 0.55  # two patients' scans reach about 0.4, and one patient's 0.9
 ALIGNING = progress.Series("Scans aligned", progress.PART)
 
 
@@ -29,6 +30,10 @@ class Grid(NamedTuple):
 
     def cells_of(self, points: Array) -> Array:
         return (points[..., ::-1] - self.origin) / CELL_MM
+
+    def distances_mm(self, point: Array) -> Array:
+        axes = zip(np.ogrid[tuple(map(slice, self.hu.shape))], self.cells_of(point).tolist(), strict=True)
+        return CELL_MM * np.sqrt(sum((axis - at) ** 2 for axis, at in axes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,16 +59,18 @@ class Alignment:
         """The correlation of the two scans' vessels: everywhere, or in a shell round a point of the later one."""
         one, other = self.vessels
         if near is not None:
-            axes = zip(np.ogrid[tuple(map(slice, one.shape))], self.later.cells_of(near).tolist(), strict=True)
-            distance = CELL_MM * np.sqrt(sum((axis - at) ** 2 for axis, at in axes))
+            distance = self.later.distances_mm(near)
             shell = (distance > beyond_mm) & (distance < beyond_mm + NEAR_MM)
             one, other = one[shell], other[shell]
         return float((one * other).sum() / (np.sqrt((one**2).sum() * (other**2).sum()) + 1e-9))
 
 
-def align(later: Volume, earlier: Volume) -> Alignment:
+def align(later: Volume, earlier: Volume, ignored: Sequence[tuple[Array, float]] = ()) -> Alignment:
+    """`ignored` has the centre and radius of balls in the later scan that may have changed, and so must not pull."""
     progress.emit(ALIGNING, 0, len(LEVELS) + 1)
     fixed, moving = _grid(later), _grid(earlier)
+    for centre, radius_mm in ignored:
+        fixed.hu[fixed.distances_mm(centre) < radius_mm + CELL_MM] = np.nan
     offset = _best_shift(fixed.hu, moving.hu)
     field = np.broadcast_to(offset.astype(np.float32)[:, None, None, None], (3, *fixed.hu.shape))  # in cells
     for done, level in enumerate(LEVELS, 1):

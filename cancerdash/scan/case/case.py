@@ -9,7 +9,7 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.errors import InputError
 from cancerdash.scan.case.change import Change, Pairing
-from cancerdash.scan.case.compare import NOT_ALIGNED, Comparison
+from cancerdash.scan.case.compare import NOT_ALIGNED, Comparison, check_comparable
 from cancerdash.scan.case.guidelines import GUIDELINES
 from cancerdash.scan.case.guidelines.guideline import FollowUp, Lesion
 from cancerdash.scan.case.nodule import Caliper, Nodule
@@ -130,7 +130,8 @@ class Case:
 
     def compare(self, earlier: Volume, days: int | None = None, same_patient: bool = False) -> None:
         """Align an earlier scan, pair the nodules, and look in this scan for any that only the earlier one suggests."""
-        comparison = Comparison.of(self.volume, earlier, days, same_patient)
+        days_apart = check_comparable(self.volume, earlier, days, same_patient)
+        comparison = Comparison.of(self.volume, earlier, days_apart, [nodule.found for nodule in self.nodules])
         pairings = {mark: comparison.look_back(mark.spot) for mark in self.nodules if mark.is_measured}
         paired = [pairing.spot for pairing in pairings.values()]
         for spot in comparison.suggested:

@@ -15,7 +15,8 @@ from cancerdash.scan.volume import Place, Volume
 
 FEWEST_SLICES, MOST_DAYS = 8, 36_500
 SLACK_MM = 4  # for the error of the alignment, and of two nodules' centres
-LEAST_AGREEMENT_NEAR = 0.3
+LEAST_AGREEMENT_NEAR = 0.45
+LARGE_MM = 12  # if a nodule this long has grown, it would drag the lung round it out of line
 FAINT = 0.4  # of a nodule's contrast with the lung; less than this at its place in the other scan is no trace of it
 NOT_ALIGNED = (
     "The two scans could not be aligned: their lungs' vessels do not match. They may be of different patients, or "
@@ -33,9 +34,10 @@ class Comparison:
     lost: list[tuple[Spot, Pairing]] = field(default_factory=list)  # those of them that the later one does not show
 
     @classmethod
-    def of(cls, later: Volume, earlier: Volume, days: int | None = None, same_patient: bool = False) -> "Comparison":
-        days = check_comparable(later, earlier, days, same_patient)
-        alignment = align(later, earlier)
+    def of(cls, later: Volume, earlier: Volume, days: int | None, spots: Sequence[Spot]) -> "Comparison":
+        """`spots` are those marked in the later scan."""
+        large = [(centre_of(later, spot), spot.long_mm / 2) for spot in spots if spot.long_mm > LARGE_MM]
+        alignment = align(later, earlier, large)
         if alignment.agreement() < LEAST_AGREEMENT:
             return cls(later, earlier, days, None)
         from cancerdash.scan.assess import suggest

@@ -1,4 +1,4 @@
-"""What the chest itself shows of its extent, its scale and the way it lies, for files that do not say."""
+"""What the chest itself shows of its extent, its scale, its units and the way it lies, for files that do not say."""
 
 from typing import NamedTuple
 
@@ -7,9 +7,12 @@ from scipy import ndimage
 from skimage.morphology import convex_hull_image
 
 from cancerdash.arrays import Array
+from cancerdash.scan.lungs import AERATED
 
 CELLS = 160  # across the coarse grid
-AERATED, BONE = -400, 200
+BONE = 200
+RAW_AIR = 1024  # what scanners add to Hounsfield units, to store them without a sign
+WAS_RAW = f"Air is stored as 0, so {RAW_AIR:,} was subtracted to give Hounsfield units."
 # An adult's, across both lungs and across the whole chest. Near the apex only the second holds.
 LUNG_SPAN_MM, WIDEST_CHEST_MM = 265, 400
 
@@ -64,6 +67,13 @@ def extent(mask: Array, axis: int) -> int:
 def _largest(mask: Array) -> Array:
     labels, found = ndimage.label(mask)
     return labels == np.bincount(labels.ravel())[1:].argmax() + 1 if found else mask
+
+
+def has_air_at_zero(stored: Array) -> bool:
+    """Whether much of a scan (slices, rows, cols) is near 1,024. Soft tissue can be so even, but not bone."""
+    sample = stored[:: max(1, len(stored) // 16), ::4, ::4]
+    body = sample[sample > RAW_AIR - 400].astype(np.float32)
+    return bool(len(body) > sample.size / 10 and np.mean(np.abs(body - RAW_AIR) < 200) > 0.6)
 
 
 def guessed_axes(hu: Array) -> tuple[str, float]:

@@ -8,7 +8,7 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.errors import InputError
 from cancerdash.findings import Answer, Question
-from cancerdash.scan.formats.anatomy import guessed_axes
+from cancerdash.scan.formats.anatomy import RAW_AIR, WAS_RAW, guessed_axes, has_air_at_zero
 from cancerdash.scan.volume import (
     NOT_AXIAL,
     SIDES_UNKNOWN,
@@ -24,7 +24,6 @@ from cancerdash.scan.volume import (
 
 DIRECTIONS = {"L": (1, 0, 0), "R": (-1, 0, 0), "P": (0, 1, 0), "A": (0, -1, 0), "S": (0, 0, 1), "I": (0, 0, -1)}
 MIRRORED = str.maketrans("LR", "RL")
-RAW_AIR = 1024  # what scanners add to Hounsfield units, to store them without a sign
 USUAL_LENGTH_MM, USUAL_STEP_MM = 320, (0.6, 2.5)
 
 
@@ -85,14 +84,12 @@ def _stacked_axis(shape: Sequence[int]) -> int:
 
 
 def _in_hounsfield(name: str, stored: Array) -> tuple[Array, list[str]]:
-    sample = stored[:: max(1, len(stored) // 16), ::4, ::4]
-    body = sample[sample > RAW_AIR - 400]
-    is_raw = len(body) > sample.size / 20 and np.mean(np.abs(body - float(RAW_AIR)) < 200) > 0.6
+    is_raw = has_air_at_zero(stored)
     if not is_raw and not np.nanmin(stored) <= -300:
         raise InputError(f"“{name}” is not a CT in Hounsfield units: nothing in it is as dark as air or lung.")
     offset = np.float32(RAW_AIR if is_raw else 0)
     hu = np.stack([hounsfield(values - offset) for values in stored])
-    return hu, [f"Air is stored as 0, so {RAW_AIR:,} was subtracted to give Hounsfield units."] if is_raw else []
+    return hu, [WAS_RAW] if is_raw else []
 
 
 def _with_given_scale(name: str, spacing: Array, given: Geometry) -> Array:

@@ -13,8 +13,9 @@ from pydicom.uid import JPEGExtended12Bit
 from cancerdash.arrays import Array
 from cancerdash.data.isolation import run_isolated
 from cancerdash.errors import InputError
+from cancerdash.scan.formats.anatomy import RAW_AIR, WAS_RAW, has_air_at_zero
 from cancerdash.scan.formats.dicom import AXIAL, Frame
-from cancerdash.scan.volume import AS_STATED, SIDES_UNKNOWN, Geometry, Series, Turn, Volume, check_size, pose_of
+from cancerdash.scan.volume import AIR, AS_STATED, SIDES_UNKNOWN, Geometry, Series, Turn, Volume, check_size, pose_of
 from cancerdash.words import count
 
 SHARP_KERNEL = re.compile(r"lung|bone|chest|^[bi][a-z]?[5-8]\d|^fc[358]\d|^y?[cdl]$|^y[ab]$", re.IGNORECASE)
@@ -102,6 +103,9 @@ def _volume(frames: Sequence[Frame], damaged: int, given: Geometry) -> Volume:
     kept = [ordered[number] for number in readable]
     z_mm = np.array([frame.z_mm for frame in kept])
     cautions = _gaps(z_mm, repeated=len(frames) - len(ordered), damaged=damaged + len(ordered) - len(kept))
+    if not first.intercept and has_air_at_zero(hu):
+        hu = (hu - RAW_AIR).clip(AIR)
+        cautions.append(WAS_RAW)
     if not first.orientation:
         cautions.append(SIDES_UNKNOWN)
     across, down = np.reshape(first.orientation or AXIAL, (2, 3))

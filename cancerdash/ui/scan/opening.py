@@ -16,7 +16,6 @@ from cancerdash.scan.case.file import CaseFile
 from cancerdash.scan.case.opening import found_in, new_case
 from cancerdash.scan.phantom import PHANTOMS
 from cancerdash.scan.volume import AS_STATED, Series
-from cancerdash.ui import draft
 from cancerdash.ui.scan.visit import Earlier, Visit, acting, desk
 from cancerdash.ui.widgets import fields, upload
 from cancerdash.ui.widgets.elements import plain
@@ -26,37 +25,26 @@ DAYS = "Days between the scans"
 
 def chooser() -> None:
     label = "Upload a chest CT: DICOM (a zip, many files or one slice), NIfTI, MetaImage, NRRD or a picture"
-    _upload_box(label, "uploaded", help="To reopen a case, upload its case file with the scan, or after it.")
-    with st.container(horizontal=True, vertical_alignment="center"):
+    about = "To reopen a case, upload its case file with the scan, or after it."
+    box, buttons = st.container(), st.container(horizontal=True, vertical_alignment="center")
+    with buttons:
         st.button("Open a synthetic phantom", on_click=_open_phantom, icon=":material/science:")
         st.button("Phantom with an earlier scan", on_click=_open_phantom, args=(True,), icon=":material/history:")
         sample = DOWNLOADS["chest-ct"]
-        if sample.on_disk():
-            st.button(sample.label, help=sample.credit, on_click=_take, args=("uploaded", [sample.source()]))
-        fields.kept(st.toggle, "Upload a folder", False, key="uploaded is a folder")
+        if sample.on_disk() and st.button(sample.label, help=sample.credit):
+            _open_files([sample.source()])
+            st.rerun()
+        files = "directory" if fields.kept(st.toggle, "Upload a folder", False, key="scan is a folder") else True
         st.caption("A scan stays in memory and is never saved.")
+    with box:
+        upload.handing_over(label, "scan", _open_files, accept_multiple_files=files, help=about)
 
 
 def earlier_chooser(visit: Visit) -> None:
-    _upload_box("Upload an earlier CT of the same patient", "uploaded_earlier")
-    fields.kept(st.toggle, "The earlier scan is a folder", False, key="uploaded_earlier is a folder")
+    files = "directory" if fields.kept(st.toggle, "The earlier scan is a folder", False) else True
+    upload.handing_over("Upload an earlier CT of the same patient", "prior", _open_earlier, accept_multiple_files=files)
     if visit.case.comparison:
         st.button("Close the earlier scan", on_click=acting(visit, _close_earlier), icon=":material/close:")
-
-
-def _upload_box(label: str, name: str, help: str | None = None) -> None:
-    is_folder = draft.part(fields.Choices).get(f"{name} is a folder")
-    files = "directory" if is_folder else True
-    upload.handing_over(label, f"scan {name}", partial(_take, name), accept_multiple_files=files, help=help)
-
-
-def _take(name: str, sources: list[Source]) -> None:
-    most_mb = st.get_option("server.maxUploadSize")  # which Streamlit applies to each file alone
-    size_mb = sum(len(source.content) for source in sources if isinstance(source.content, bytes)) / 2**20
-    if size_mb > most_mb:
-        desk().refusal = f"The files hold {size_mb:,.0f} MB, and this server takes {most_mb:,}. Upload one series."
-    else:
-        setattr(desk(), name, sources)
 
 
 def _open(found: Sequence[Series], saved: CaseFile | None = None) -> Visit:
@@ -76,19 +64,22 @@ def _close_earlier(visit: Visit) -> None:
     visit.earlier = visit.case.comparison = None
 
 
-def open_uploaded() -> None:
+def _open_files(sources: list[Source]) -> None:
     """A file that is refused leaves the open scan as it was, and the message says so."""
+    visit = desk().visit
+    with st.spinner("Reading…"), _keeping_refusal("The scan below is the one you had open." if visit else ""):
+        found, saved = found_in(sources)
+        _open(found or (visit.series if visit else []), saved)
+
+
+def _open_earlier(sources: list[Source]) -> None:
+    with st.spinner("Reading…"), _keeping_refusal():
+        if visit := desk().visit:
+            visit.earlier = Earlier(new_case(*found_in(sources))[1].volume)
+
+
+def refusals() -> None:
     held = desk()
-    if held.uploaded:
-        with st.spinner("Reading…"), _keeping_refusal("The scan below is the one you had open." if held.visit else ""):
-            sources, held.uploaded = held.uploaded, []
-            found, saved = found_in(sources)
-            _open(found or (held.visit.series if held.visit else []), saved)
-    if held.uploaded_earlier:
-        with st.spinner("Reading the earlier scan…"), _keeping_refusal():
-            sources, held.uploaded_earlier = held.uploaded_earlier, []
-            if held.visit:
-                held.visit.earlier = Earlier(new_case(*found_in(sources))[1].volume)
     if held.refusal:
         st.error(plain(held.refusal), icon=":material/error:")
     if held.slip:
@@ -99,6 +90,7 @@ def open_uploaded() -> None:
 @contextmanager
 def _keeping_refusal(more: str = "") -> Iterator[None]:
     desk().refusal = ""
+    desk().uploads += 1
     try:
         yield
     except InputError as error:

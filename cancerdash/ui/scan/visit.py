@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from cancerdash.data.source import Source
 from cancerdash.errors import InputError
 from cancerdash.scan.case.case import Case
 from cancerdash.scan.case.nodule import Nodule
@@ -78,11 +77,10 @@ class Visit:
 
 @dataclass(eq=False)
 class Desk:
-    """The Scan screen's part of the draft. A callback can show neither a spinner nor a message, so both wait here."""
+    """The Scan screen's part of the draft."""
 
     visit: Visit | None = None
-    uploaded: list[Source] = field(default_factory=list)
-    uploaded_earlier: list[Source] = field(default_factory=list)
+    uploads: int = 0  # each one closes the popovers, by changing their keys
     refusal: str = ""  # of the last upload
     slip: str = ""  # why the last thing typed or clicked was not taken
 
