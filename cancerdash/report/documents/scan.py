@@ -26,7 +26,7 @@ from cancerdash.scan.spot import Spot
 from cancerdash.scan.volume import AIR, Volume
 
 CLOSE_UP_MM = 50
-MOST_PICTURED = 4  # which fill a page; further nodules get a line each
+PAGE_ROWS = 9  # that fit on a page, where one with pictures takes the room of two
 
 
 class Picture(NamedTuple):
@@ -54,7 +54,10 @@ def printable(case: Case) -> str:
     return Template(Path(__file__).with_suffix(".html").read_text("utf-8"), autoescape=True).render(
         case=case,
         follow_up=case.follow_up,
-        rows=[_row(case, number, nodule, rank < MOST_PICTURED) for rank, (number, nodule) in enumerate(listed)],
+        rows=[
+            _row(case, number, nodule, rank < max(1, PAGE_ROWS - len(listed)))
+            for rank, (number, nodule) in enumerate(listed)
+        ],
         patient=worded(case.patient),
         summary=summary,
         wording=wording,
@@ -63,7 +66,7 @@ def printable(case: Case) -> str:
 
 
 def _row(case: Case, number: int, nodule: Nodule, is_pictured: bool) -> dict[str, Any]:
-    spot, change, pictures = nodule.spot, case.change(nodule), []
+    spot, change, risks, pictures = nodule.spot, case.change(nodule), case.risks(nodule), []
     if is_pictured:
         side = max(CLOSE_UP_MM, 1.6 * spot.long_mm)
         pictures = [
@@ -77,7 +80,7 @@ def _row(case: Case, number: int, nodule: Nodule, is_pictured: bool) -> dict[str
         "nodule": nodule,
         "change": change,
         "pictures": pictures,
-        "risks": [risk for risk in case.risks(nodule) if not risk.note.startswith("Still needs") and not spot.is_mass],
+        "risks": risks if any(risk.probability for risk in risks) else [],
         "answers": worded({name: said for name, said in nodule.answers.items() if name not in ("type", "spiculated")}),
     }
 

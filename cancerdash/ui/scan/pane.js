@@ -132,7 +132,7 @@ class Pane {
     if (this.name !== "axial") return;
     for (const line of [...scan.marks.flatMap(mark => mark.lines), ...(this.line ? [this.line] : [])]) this.paintLine(pen, line);
     pen.textAlign = "left";
-    if (viewer.data.link) write(pen, this.index ? `Earlier, slice ${this.shown + 1}` : "Now", [8, 12], "white");
+    if (viewer.data.link) write(pen, this.index ? `Earlier, ${this.shown + 1}` : "Now", [6, 12], "white");
   }
 
   paintMark(pen, mark) {
