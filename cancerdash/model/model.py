@@ -91,6 +91,7 @@ class Model(FittedModel):
             tuple(dict.fromkeys(_cautions_of(study))),
             validation=_validation_of(study, name),
             roles=Roles(**cohort.roles.model_dump(include=_OF_THE_OUTCOME)),
+            missing_codes={name: list(codes) for name, codes in cohort.missing_codes.items()},
         )
 
     def predict(

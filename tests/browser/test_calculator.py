@@ -96,10 +96,10 @@ def test_three_classes_by_the_elastic_net_on_logs(opened):
 @pytest.mark.parametrize(("name", "competing"), [("cox:splines=true", ""), ("cox", "died"), ("elastic-net", "died")])
 def test_a_time_to_an_event(opened, name, competing):
     frame = followed()
-    frame.loc[:30, "nodes"] = np.nan
+    frame.loc[:30, "nodes"] = -9
     trained = follow_up_model(frame, name, competing)
     page = opened(trained)
-    for patient in (*patients(followed(seed=1), trained), *(WOMAN | c for c in (*WOMAN_CHANGES, {"nodes": None}))):
+    for patient in (*patients(followed(seed=1), trained), *(WOMAN | c for c in (*WOMAN_CHANGES, {"nodes": -9}))):
         agrees(page, trained, patient)
 
 

@@ -63,6 +63,16 @@ def test_gaps_that_training_also_had_are_scored_with_a_caution():
     assert "5 of 6 values" in trained.predict({"age": 55})[0].refused
 
 
+def test_the_training_files_code_for_a_gap_stays_a_gap(tmp_path):
+    frame = followed()
+    frame.loc[:20, "age"] = 999
+    cancerdash.save_model(follow_up_model(frame), tmp_path / "model.zip")
+    trained = cancerdash.load_model(tmp_path / "model.zip")
+    (coded,), (empty,) = (trained.predict(WOMAN | {"age": age}) for age in (999, None))
+    assert (coded.probabilities, coded.cautions) == (empty.probabilities, empty.cautions)
+    assert "“age” is 888" in trained.predict(WOMAN | {"age": 888})[0].refused
+
+
 def test_a_model_that_takes_gaps_does_not_claim_to_impute_them():
     (caution,) = model("c50").predict(PATIENT | {"age": None})[0].cautions
     assert caution == "Missing, and left to the model's own rule for gaps: “age”."

@@ -17,7 +17,7 @@ _BAND = re.compile(rf"({_NUMBER}) ?[-–] ?({_NUMBER})")
 
 def spelled_as(columns: Columns, recoding: Recoding) -> Recoding:
     """The recoding, with its keys spelled as the model's columns are."""
-    names = {}
+    names: dict[str, str] = {}
     for typed in {*recoding.columns, *recoding.factors, *recoding.values}:
         if not (found := matching([typed], columns.names)):
             raise unknown("column of the model called", typed, columns.names)

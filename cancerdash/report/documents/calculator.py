@@ -49,6 +49,7 @@ def _data(model: Model, linear: Equation) -> dict[str, Any]:
             "sameUnit": checks.same_unit[:, at],
             "possible": checks.possible[:, at],
             "codes": checks.codes.get(at),
+            "missingCodes": model.missing_codes.get(name, []),
             "weight": weights[at],
             "hadGaps": model.profile.had_gaps[at],
             "geneLimits": model.profile.limits[:, at] if compared[at] else None,

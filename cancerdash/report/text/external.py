@@ -31,7 +31,8 @@ def about_scores(validation: ExternalValidation) -> str:
     """A line on how to read `validation_scores`."""
     said = "Brackets hold 95% intervals."
     if horizon := validation.external.truth.horizon:
-        said += f" Scores that depend on time are up to {horizon} in every column."
+        ranking = validation.outcome.metrics[validation.outcome.ranking_metric].label
+        said += f" The {ranking} is of the whole follow-up. The other scores are up to {horizon}, in every column."
     return said
 
 

@@ -71,8 +71,15 @@ def _three_stages(chain: Cascade, measurements: Array) -> None:
 def _measurements(chain: Cascade) -> Array:
     biopsy, names = draft.part(Biopsy), chain.biopsies.columns.names
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        limits = {"min_value": 1, "max_value": len(chain.biopsies), "width": 200}
-        fields.bound(st.number_input, "Start from WDBC case", biopsy.case, biopsy.start_from, **limits)
+        fields.bound(
+            st.number_input,
+            "Start from WDBC case",
+            biopsy.case,
+            biopsy.start_from,
+            min_value=1,
+            max_value=len(chain.biopsies),
+            width=200,
+        )
         popover = st.popover("Change her measurements", icon=":material/edit:")
     values = dict(zip(names, chain.biopsies.values[biopsy.case - 1].tolist(), strict=True)) | biopsy.changed
     with popover, st.container(horizontal=True, vertical_alignment="bottom", width=520):

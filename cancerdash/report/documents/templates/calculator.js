@@ -127,7 +127,8 @@ function number(text) {
 
 function typedCells() {
   return model.columns.map((column, at) => {
-    const text = fields[at].value.trim().replace("−", "-");
+    const typed = fields[at].value.trim().replace("−", "-");
+    const text = column.missingCodes.some((code) => code === typed || number(code) === number(typed)) ? "" : typed;
     const level = fields[at].selectedIndex - 1;
     return { column, text, value: column.levels ? (level < 0 ? NaN : level) : number(text) };
   });
