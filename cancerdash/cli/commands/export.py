@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
+LINEAR = ("logistic", "cox", "elastic-net")
+
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("path", metavar="MODEL", help="a model file, or a study folder")
@@ -15,7 +17,6 @@ def run(args: Namespace) -> None:
     from cancerdash.api import Model, load_model, load_study, save_calculator
     from cancerdash.errors import InputError
     from cancerdash.report.documents.calculator import NO_CALCULATOR
-    from cancerdash.words import listing
 
     model, is_study = load_model(args.path), Path(args.path).is_dir()
     if args.model and args.model != model.name:
@@ -25,10 +26,9 @@ def run(args: Namespace) -> None:
             )
         model = replace(Model.of(load_study(args.path), args.model), title=model.title)
     if is_study and not model.equation:
-        raise InputError(
-            f"The model “{model.name}” has no calculator. {NO_CALCULATOR} Choose one that is, or train one. "
-            f"This study has {listing(model.recipe.contenders, most=15)}.",
-            option="model",
-        )
+        linear = [name for name, each in model.recipe.contenders.items() if each.step.method.name in LINEAR]
+        others = [name for name in linear if name != model.name]
+        remedy = f"Of this study's models, choose {' or '.join(others)}." if others else "Train such a model."
+        raise InputError(f"The model “{model.name}” has no calculator. {NO_CALCULATOR} {remedy}", option="model")
     save_calculator(model, args.out)
     print(f"Wrote a calculator for {model.full_label} to {args.out}")

@@ -33,6 +33,10 @@ from cancerdash.words import count, quoted
 
 FEWEST_IN_A_MATRIX = 200  # genes; fewer columns may be a wide clinical table, with a range of its own for each
 LEAST_OF_PROFILE = 0.5  # the share of the genes that a sample must have for its counts to be normalised
+OTHER_GENES = (
+    "The file lacks most of the model's genes. If it names probes, give their annotation too. Otherwise train again on "
+    "only the genes that both cohorts have."
+)
 
 
 class TableIntake(Intake):
@@ -102,6 +106,8 @@ class TableIntake(Intake):
             self.needed_genes,
             reference.strangeness(others) if reference else np.zeros(len(rows)),
         )
+        if (self.needed_genes & ~needs.mask(found)).sum() > LEAST_OF_PROFILE * self.needed_genes.sum():
+            rows = replace(rows, warnings=[*rows.warnings, OTHER_GENES])
         units = {name: table.units[given] for name, given in found.items() if given in table.units}
         return checked_columns(rows, self.ranges, {name: units[name] for name in units if name not in recoding.factors})
 

@@ -44,10 +44,7 @@ def held_out_scores(model: FittedModel) -> TitledTable:
         }
         for name in outcome.headline
     ]
-    note = (
-        "Brackets hold 95% intervals. The scores are of rows of the study's own data that the model was not fitted "
-        "to. It may do worse elsewhere."
-    )
+    note = "Brackets hold 95% intervals. The scores are of rows that were held out of the study's own data."
     return TitledTable(rows, "Held-out scores", note)
 
 
