@@ -46,7 +46,7 @@ def study_report(
         "Performance": _performance(study, test),
         "By site": sections.sites(study),
         "By subgroup": sections.subgroups(study, study.recipe.subgroup, study.best),
-        "Effects": [*effect_tables(effects), *effect_charts(effects)],
+        "Effects": [*effect_tables(effects), *effect_charts(effects)] or (effects.notes if cohort.columns else []),
         "The final model": _model(study, model),
         "The equation": _equation(study, linear) if linear else [],
     }

@@ -123,7 +123,7 @@ def grouping(study: "Study") -> str:
     if cohort.roles.patient:
         if grouped:
             return f"Each patient's {noun}s (by “{cohort.roles.patient}”), and any copies, stayed on one side."
-        return f"Each {noun} was a different patient, by “{cohort.roles.patient}”."
+        return f"No two {noun}s shared a “{cohort.roles.patient}”, so each was taken to be a different patient."
     unknown = f"The data did not say whose each {noun} was, so one patient's {noun}s may have been on both sides."
     return f"{unknown} Copies and look-alikes stayed on one side." if grouped else unknown
 
