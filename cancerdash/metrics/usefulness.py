@@ -7,6 +7,7 @@ from scipy.special import expit, logit, ndtri
 
 from cancerdash.arrays import Array
 from cancerdash.metrics.calibration import SURE
+from cancerdash.metrics.classification import ratio
 from cancerdash.metrics.score import Score
 
 MOST_STEPS = 50
@@ -16,9 +17,8 @@ NO_SCORE = Score(value=math.nan, low=math.nan, high=math.nan)
 def net_benefit(happened: Array, probability: Array, sample_weight: Array, thresholds: Array) -> Array:
     """Vickers and Elkin (2006): true positives a patient, less false ones weighted by the odds of each threshold."""
     acted = probability >= thresholds[:, None]
-    return (
-        acted @ (sample_weight * happened) - acted @ (sample_weight * ~happened) * thresholds / (1 - thresholds)
-    ) / sample_weight.sum()
+    found, false_alarms = acted @ (sample_weight * happened), acted @ (sample_weight * ~happened)
+    return ratio(found - false_alarms * thresholds / (1 - thresholds), sample_weight.sum())
 
 
 def slope_and_intercept(

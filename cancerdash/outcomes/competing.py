@@ -9,8 +9,9 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.metrics.survival import by_cause
 from cancerdash.metrics.survival.incidence import predicted_incidence
-from cancerdash.metrics.survival.risk_sets import Baseline, RiskSets
-from cancerdash.outcomes.survival import TimeToEvent, rescaling
+from cancerdash.metrics.survival.risk_sets import RiskSets
+from cancerdash.outcomes.rescaling import RescaledCauses, rescaling
+from cancerdash.outcomes.survival import TimeToEvent
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,23 +54,7 @@ class CompetingRisks(TimeToEvent):
         lost = sum(sets.log_likelihood(0 * risk) - sets.log_likelihood(risk) for sets, risk in each)
         return math.exp(lost / max(1, self.events + self.y["competing"].sum()))
 
-    def calibrate(self, estimator: Any, held_out: Array) -> "RescaledCauses":
+    def calibrate(self, estimator: Any, held_out: Array) -> RescaledCauses:
         each = map(rescaling, by_cause(self.y), held_out["causes"].T, estimator.baselines_)
         slopes, baselines = zip(*each, strict=True)
         return RescaledCauses(estimator, np.array(slopes), list(baselines))
-
-
-@dataclass
-class RescaledCauses:
-    """As `Rescaled`, for the event and then for the competing one."""
-
-    estimator: Any
-    slopes: Array
-    baselines_: list[Baseline]
-
-    @property
-    def causes(self) -> list[tuple[float, Baseline]]:
-        return list(zip(self.slopes.tolist(), self.baselines_, strict=True))
-
-    def predict_causes(self, values: Array) -> Array:
-        return self.slopes * self.estimator.predict_causes(values)

@@ -13,11 +13,10 @@ from cancerdash.errors import InputError
 from cancerdash.findings import Finding
 from cancerdash.metrics.likelihoods import PartialLikelihood
 from cancerdash.metrics.survival import at_risk, by_cause, follow_up, scores
-from cancerdash.metrics.survival.curves import cumulative_incidence
-from cancerdash.metrics.survival.risk_sets import Baseline, RiskSets
-from cancerdash.metrics.survival.scores import known_by
+from cancerdash.metrics.survival.risk_sets import RiskSets
 from cancerdash.outcomes.base import KINDS, Outcome
-from cancerdash.outcomes.estimand import ALL, Estimand
+from cancerdash.outcomes.horizon import EventByHorizon
+from cancerdash.outcomes.rescaling import Rescaled, rescaling
 from cancerdash.outcomes.timescale import PER_YEAR, Timescale, timescale_of
 from cancerdash.words import count
 
@@ -115,8 +114,21 @@ class TimeToEvent(Outcome):
         return replace(self, y=y, checkpoints=self.checkpoints[: max(1, followed.sum())])
 
     @cached_property
-    def estimand(self) -> "EventByHorizon":
-        return EventByHorizon(self)
+    def estimand(self) -> EventByHorizon:
+        """By five years or, where too few were followed so long, by the last time that may be shown.
+
+        Where the unit is not known, it is by the middle checkpoint.
+        """
+        last = max(self.reach - 1, 0)
+        if self.unit:
+            position = max((at for year, at in self.horizons().items() if year <= USUAL_YEARS), default=last)
+        else:
+            position = min(self.checkpoints[len(self.checkpoints) // 2], last)
+        few = [] if self.reach else ["Too few patients were followed for this chance to be relied on."]
+        event = f"{self.endpoint} within {self.span(position)}"
+        return EventByHorizon(
+            self.scored_y, self.times[position], position, event, self.reported(), self.cautions() + few
+        )
 
     @property
     def subject(self) -> str:
@@ -169,13 +181,13 @@ class TimeToEvent(Outcome):
         competing = f", {rivals:,} with {self.competing} first" if self.competing else ""
         longest = self.y["time"].max()
         if self.unit:
-            length = f"is in {self.unit}, so follow-up lasts up to {longest / PER_YEAR[self.unit]:.3g} years"
+            unit, length = self.unit, f"{longest / PER_YEAR[self.unit]:.3g} years"
         else:
-            length = f"runs up to {longest:,g}, in a unit that is not known"
+            unit, length = "a unit that is not known", f"{longest:,g}"
         return (
             f"The outcome is the time to {self.endpoint}: {count(self.events, 'event')} (“{self.name}” is "
             f"“{self.coding[1]}”){competing} and {len(self.y) - self.events - rivals:,} censored. "
-            f"“{self.time_name}” {length}."
+            f"Follow-up (“{self.time_name}”, in {unit}) lasts up to {length}."
         )
 
     def findings(self, groups: Array) -> list[Finding]:
@@ -228,84 +240,3 @@ class TimeToEvent(Outcome):
 
     def calibrate(self, estimator: Any, held_out: Array) -> Any:
         return Rescaled(estimator, *rescaling(self.y, held_out["risk"], estimator.baseline_))
-
-
-def rescaling(y: Array, risk: Array, fitted: Baseline) -> tuple[float, Baseline]:
-    """The factor by which held-out risks best explain what happened, and the baseline hazard that goes with it.
-
-    Held-out rows may have been followed for less long than the rest, as the later years are. From where they end, the
-    baseline goes on as the one `fitted` to all rows does.
-    """
-    from scipy.optimize import minimize_scalar
-
-    sets = RiskSets(y)
-    # Never below 0, so that a model which ranks backwards by chance is not turned round.
-    slope = float(minimize_scalar(lambda slope: -sets.log_likelihood(slope * risk), bounds=(0, 1.5)).x)
-    return slope, sets.baseline(slope * risk).continued_by(fitted)
-
-
-@dataclass
-class Rescaled:
-    """A fitted model whose risks are drawn together, or spread, as far as its held-out risks came true."""
-
-    estimator: Any
-    slope: float
-    baseline: Baseline
-
-    @property
-    def causes(self) -> list[tuple[float, Baseline]]:
-        return [(self.slope, self.baseline)]
-
-    def predict_outlook(self, values: Array, times: Array) -> tuple[Array, Array]:
-        risk = self.slope * self.estimator.predict(values)
-        return risk, self.baseline.survival(risk, times)
-
-
-@dataclass(frozen=True)
-class EventByHorizon(Estimand):
-    """Whether the event comes within five years or, where too few were followed so long, by the last time shown.
-
-    Where the unit is not known, it is by the middle checkpoint.
-    """
-
-    outcome: TimeToEvent
-
-    @cached_property
-    def position(self) -> int:
-        outcome, last = self.outcome, max(self.outcome.reach - 1, 0)
-        if not outcome.unit:
-            return min(outcome.checkpoints[len(outcome.checkpoints) // 2], last)
-        return max((position for year, position in outcome.horizons().items() if year <= USUAL_YEARS), default=last)
-
-    @cached_property
-    def labels(self) -> tuple[str, ...]:
-        span = self.outcome.span(self.position)
-        return f"no {self.outcome.endpoint} within {span}", f"{self.outcome.endpoint} within {span}"
-
-    @cached_property
-    def shares(self) -> Array:
-        (chance,) = cumulative_incidence(self.outcome.scored_y).at(self._time).chance
-        return np.array([1 - chance, chance])
-
-    def probability(self, predictions: Array) -> Array:
-        free = predictions["survival"][:, self.position].astype(float)
-        return np.c_[free, 1 - free]
-
-    def truth(self, rows: Array | slice = ALL) -> tuple[Array, Array]:
-        (happened,), (sample_weight,) = known_by(self.outcome.scored_y[rows], self._time)
-        return happened.astype(int), sample_weight
-
-    def befalls(self, answer: int) -> str:
-        return f"would have {self.labels[answer]}"
-
-    def details(self, predictions: Array) -> dict[str, Array]:
-        chance = 1 - predictions["survival"].astype(float)
-        return {"risk": predictions["risk"]} | {key: chance[:, at] for key, at in self.outcome.reported().items()}
-
-    def cautions(self) -> list[str]:
-        few = [] if self.outcome.reach else ["Too few patients were followed for this chance to be relied on."]
-        return self.outcome.cautions() + few
-
-    @property
-    def _time(self) -> Array:
-        return np.array([self.outcome.times[self.position]])

@@ -131,3 +131,14 @@ def test_a_model_tested_on_short_follow_up_still_predicts_the_later_years(outcom
     model = Model.of(study)
     chance = model.estimand.details(model.predict_values(cohort.values))["by_year_7"]
     assert chance.mean() == pytest.approx(curves.chance_by(y, 7)[0], abs=0.05)
+
+
+def test_rows_that_all_left_before_the_horizon_say_nothing_of_it():
+    outcome = regressions.cohort("competing").outcome
+    truth, weights = outcome.estimand.truth()
+    assert np.average(truth, weights=weights) == pytest.approx(0.3334405)  # survfit's cumulative incidence
+    short = follow_up(
+        outcome.y["time"].clip(max=3), *(outcome.y[each] & (outcome.y["time"] < 3) for each in ("event", "competing"))
+    )
+    both = replace(outcome, y=np.r_[outcome.y, short])
+    assert not both.estimand.truth(np.arange(400, 800))[1].any()

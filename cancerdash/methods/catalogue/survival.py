@@ -7,8 +7,8 @@ from cancerdash.methods.catalogue.tables import K
 TIMED = ("time-to-event",)
 CURVES = (
     "cancerdash.metrics.survival.risk_sets.Baseline",
-    "cancerdash.outcomes.survival.Rescaled",
-    "cancerdash.outcomes.competing.RescaledCauses",
+    "cancerdash.outcomes.rescaling.Rescaled",
+    "cancerdash.outcomes.rescaling.RescaledCauses",
 )
 NETS = "cancerdash.methods.models.elastic_net"
 MOST_FEATURES_BY_DEFAULT = 200
