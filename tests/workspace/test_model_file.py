@@ -158,8 +158,6 @@ def variants(method):
 def test_every_choice_of_every_setting_is_stored_as_plain_data_and_predicts_what_was_fitted(method):
     for outcome in method.outcomes:
         cohort = cohorts.make(method.inputs[0], outcome, 0).take(np.arange(60))
-        if method.name == "log-cpm":
-            cohort = replace(cohort, values=np.abs(cohort.values * 100).round())
         for text in variants(method):
             fields = {"models": cohort.outcome.plain_model, field_of(method.kind): text}
             recipe = Recipe(**fields).for_cohort(cohort)
