@@ -56,7 +56,8 @@ class Cells:
             height, width = height + block.shape[0], max(width, block.shape[1])
             check_size(height, width)
             kept.append(block)
-        cells, top = cls(np.empty((height, width)), np.empty((height, width), np.int32), list(words)), 0
+        numbers = np.empty((height, width), order="F" if height > width else "C")  # as the blocks mostly lie
+        cells, top = cls(numbers, np.empty_like(numbers, np.int32), list(words)), 0
         while kept:  # each block is freed as it is copied
             block = kept.pop(0)
             rows, filled = slice(top, top + block.shape[0]), block.shape[1]
@@ -81,7 +82,7 @@ class Cells:
 
     def with_first_column(self, texts: Sequence[str]) -> "Cells":
         """With these words, one a row, in place of what the first column holds."""
-        kinds = self.kinds.copy()
+        kinds = self.kinds.copy("K")
         kinds[:, 0] = len(self.words) + np.arange(len(texts))
         return Cells(self.numbers, kinds, [*self.words, *texts])
 

@@ -19,6 +19,7 @@ DELIMITERS = "\t;|, "  # of those that fit equally well, the first: a comma may 
 SAMPLE_LINES = 60
 ENDS = 50  # lines at the top and bottom, where titles, headers and notes stand
 END = "\x03"  # follows the last line, and ends up in a cell whose quotation mark is never closed
+LINES_AT_ONCE = 4_000
 _EMPTY = JOINT + "".join(filter(str.isspace, map(chr, range(0x3001))))
 _FOOTER = re.compile(r"[#`*]|\"?(total|mean|source|note)|[^,;\t|]* [^,;\t|]*$", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
@@ -63,7 +64,7 @@ def _blocks(
     is_long = len(lines) > max(10 * ENDS, width) and delimiter != " " and delimiter.isascii()
     cuts = [0, len(lines)]
     if is_long and not any(line.count('"') % 2 for line in lines if '"' in line):  # then no cell runs over lines
-        cuts[1:1] = [*range(ENDS, len(lines) - ENDS, max(10 * ENDS, CELLS_AT_ONCE // width)), len(lines) - ENDS]
+        cuts[1:1] = [*range(ENDS, len(lines) - ENDS, max(LINES_AT_ONCE, CELLS_AT_ONCE // width)), len(lines) - ENDS]
     for start, stop in pairwise(cuts):
         if start and stop < len(lines) and (columns := _columns(lines[start:stop], delimiter)):
             widths += [(first_line + start, len(columns), len(columns))] * len(columns[0])

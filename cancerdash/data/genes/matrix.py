@@ -39,9 +39,11 @@ def _is_clinical(plain: str) -> bool:
 
 def _trimmed(table: Table, start: int, stop: int) -> tuple[int, int]:
     """Without the whole numbers at either end of a run of fractions, such as a 0 or 1 for chemotherapy."""
+    if table.turned:
+        return start, stop
     sample = table.values[:SAMPLED_ROWS, start:stop]
     whole = ~(sample % 1 > 0).any(axis=0) & (np.fmax.reduce(sample) > 0)
-    if table.turned or whole.mean() > 0.05:
+    if whole.mean() > 0.05:
         return start, stop
     return start + int(whole.argmin()), stop - int(whole[::-1].argmin())
 

@@ -1,5 +1,6 @@
 """Read counts on a scale that does not depend on how deeply a sample was sequenced."""
 
+import math
 from typing import Self
 
 import numpy as np
@@ -69,15 +70,15 @@ class LogCPM(TransformerMixin, Estimator):
         return np.fmax(row[self.profile_], 0, dtype=float)
 
     def _often_seen(self, X: Array, genes: Array) -> Array:
-        depths = np.array([np.fmax(row[genes], 0).sum(dtype=float) for row in X]).clip(1)
-        enough = (self.min_count * depths / np.median(depths)).astype(X.dtype)
-        return genes & (((enough[:, None] <= X) & (X > 0)).sum(axis=0) >= max(1, self.share * len(X)))
+        depths = np.array([np.fmax(row, 0)[genes].sum(dtype=float) for row in X]).clip(1)
+        enough = (self.min_count * depths / np.median(depths)).astype(X.dtype).clip(np.finfo(X.dtype).tiny)
+        return genes & (np.count_nonzero(enough[:, None] <= X, axis=0) >= max(1, self.share * len(X)))
 
     def _typical(self, X: Array) -> int:
         """The sample whose upper quartile is nearest the mean of all, or the richest where most have none."""
         if not len(self.profile_):
             return 0
-        quartiles = np.array([np.quantile(counts, 0.75) / max(counts.sum(), 1) for counts in map(self._counts, X)])
+        quartiles = np.array([_upper_quartile(counts) / max(counts.sum(), 1) for counts in map(self._counts, X)])
         if np.median(quartiles) > 0:
             return int(np.abs(quartiles - quartiles.mean()).argmin())
         return int(np.argmax([np.sqrt(counts).sum() for counts in map(self._counts, X)]))
@@ -86,6 +87,13 @@ class LogCPM(TransformerMixin, Estimator):
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _upper_quartile(counts: Array) -> float:
+    """As `np.quantile` gives it, which is several times slower than a sort."""
+    ordered, rank = np.sort(counts), 0.75 * (len(counts) - 1)
+    below, above = ordered[int(rank)], ordered[math.ceil(rank)]
+    return float(below + (above - below) * (rank % 1))
 
 
 def _tmm(counts: Array, reference: Array) -> tuple[float, float]:

@@ -64,7 +64,8 @@ class Rescale(Columnwise):
 class Standardize(Rescale):
     def _origin_and_unit(self, X: Array) -> tuple[Array, Array]:
         mean = column_means(X)
-        return mean, np.sqrt(column_means(np.square(X - mean.astype(X.dtype))))
+        deviations = X - mean.astype(X.dtype)
+        return mean, np.sqrt(column_means(np.square(deviations, out=deviations)))
 
 
 class MinMax(Rescale):
