@@ -54,6 +54,7 @@ def test_a_code_far_from_the_rest_is_a_gap_that_can_be_undone(name, values, code
         ("days", [*range(0, 990, 7), 999]),
         ("dose", [100, 200, 400, 800] * 20),
         ("year", [*range(1990, 2010)] * 8),
+        ("hospital", np.repeat(range(6), [90, 40, 20, 9, 4, 1]).tolist()),
         ("histology_grade", [1, 2, 3] * 20),
         ("platelets", RNG.integers(150, 450, 300).tolist()),
     ],

@@ -181,6 +181,7 @@ def test_a_mark_that_could_mean_either_is_asked_about(mark, other):
         "sep=;\na;b;class\n1,5;2;x\n2,5;3;y\n3,5;5;x\n4,5;7;y",
         "a,b,class\nmm,kg,\n1.5,2,x\n2.5,3,y\n3.5,5,x\n4.5,7,y\n",
         "a,b,class\n1.5,2,x\n2.5,3,y\na,b,class\n3.5,5,x\n4.5,7,y\n",
+        "a,b,class\n-,-,\n1.5,2,x\n2.5,3,y\n3.5,5,x\n4.5,7,y\n",
         "#a,b,class\n1.5,2,x\n2.5,3,y\n3.5,5,x\n4.5,7,y\n",
     ],
 )
@@ -189,6 +190,7 @@ def test_headers_of_other_shapes(text):
     values = cohort.values[:, [cohort.columns.position["a"], cohort.columns.position["b"]]]
     assert values.T.tolist() == [[1.5, 2.5, 3.5, 4.5], [2, 3, 5, 7]]
     assert cohort.outcome.counts()["classes"] == {"x": 2, "y": 2}
+    assert not cohort.flow
 
 
 @pytest.mark.parametrize(

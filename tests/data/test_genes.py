@@ -63,6 +63,7 @@ TOOLS = {
     "Salmon": lambda: a_file_a_sample(
         "{}/quant.sf", "{gene}\t9\t8\t0.5\t{n}\n", "Name\tLength\tEffectiveLength\tTPM\tNumReads\n"
     ),
+    "genes named last": lambda: [source("all.csv", counts().assign(gene=GENES), index=False)],
     "two batches": lambda: [source("a.csv", counts().iloc[:, :25]), source("b.csv", counts().iloc[:, 25:])],
 }
 

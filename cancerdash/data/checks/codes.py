@@ -114,7 +114,8 @@ def _are_categories(seen: Array, times: Array, plain: str) -> bool:
     if not recurring or (seen % 1).any() or _QUANTITY.search(plain) or vocabulary.MEASURED.search(plain):
         return False
     if _CODED.search(plain):
-        return True
+        is_count = seen[0] == 0 and len(seen) > 4 and (np.diff(times[:5]) < 0).all()  # as of stays in hospital
+        return not is_count
     # Few values of three or more digits, scattered and not round, were looked up and not measured.
     morphology = ICD_O_MORPHOLOGY[0] <= seen[0] and seen[-1] <= ICD_O_MORPHOLOGY[1]
     scattered = (

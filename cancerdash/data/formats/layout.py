@@ -41,6 +41,10 @@ def arranged(cells: Cells, layout: Layout, companions: Sequence[Table] = ()) -> 
     if headed and top + 1 == cells.shape[0] and not len(blanks):
         raise InputError("it has a header but no rows below it.")
     cells, footer = _without_footer(_without_blanks(cells[top:]))
+    if headed and cells.shape[0] > 3 and set("".join(cells[1].texts())) <= set("-–—="):  # a rule under the header
+        cells, footer = cells[np.arange(cells.shape[0]) != 1], footer + 1
+    if headed and layout.genes_in != "columns":
+        cells = _with_genes_first(cells)
     if headed and (layout.genes_in == "rows" or (not layout.genes_in and _genes_in_rows(cells, companions))):
         table = genes_in_rows(cells, layout)
         return _noted(table, "Genes are in rows, so the table was turned to put a sample in each row.")
@@ -79,6 +83,16 @@ def genes_in_rows(cells: Cells, layout: Layout) -> Table:
         turned = turned.with_first_column(sample_names([header[i] for i in samples]))
     table = replace(typed(names, turned, layout), turned=True)
     return replace(table, hints=Roles(target="class")) if names[0] == "class" else table
+
+
+def _with_genes_first(cells: Cells) -> Cells:
+    """A matrix may name its genes in its last column."""
+    if cells.shape[0] <= FEWEST_GENES or not _is_gene_heading(cells[0, -1:].texts()[0]):
+        return cells
+    numeric = _numeric_columns(cells[1:])
+    if numeric[-1] or not numeric[:-1].all() or _repeats(cells[1:SAMPLE, -1].texts()):
+        return cells
+    return cells[:, np.roll(np.arange(cells.shape[1]), 1)]
 
 
 def _noted(table: Table, message: str) -> Table:

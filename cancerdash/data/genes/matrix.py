@@ -10,7 +10,7 @@ from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
 from cancerdash.data.table import Table
 
-FEWEST_GENES = 100  # unless the file has them in rows
+FEWEST_GENES, SURELY_GENES = 100, 500  # columns side by side; genes in rows may be fewer
 SHORTEST_RUN = 20  # genes stand together
 SAMPLED_ROWS = 50
 _CLINICAL = re.compile(
@@ -27,10 +27,18 @@ def gene_mask(table: Table) -> Array:
     edges = np.flatnonzero(np.diff(unnamed, prepend=False, append=False)).reshape(-1, 2)
     runs = edges[edges[:, 1] - edges[:, 0] >= (1 if table.turned else SHORTEST_RUN)]
     genes = np.zeros(len(columns), bool)
-    if len(runs) and (table.turned or (runs[:, 1] - runs[:, 0]).sum() >= FEWEST_GENES):
+    if len(runs) and (table.turned or _is_profile(table, *max(runs, key=np.ptp))):
         start, stop = _trimmed(table, runs[0, 0], runs[-1, 1])
         genes[start:stop] = candidates[start:stop]
     return genes
+
+
+def _is_profile(table: Table, start: int, stop: int) -> bool:
+    """Whether a run of columns is too long to be a form's, where most answers are a yes, a no or a small score."""
+    if not FEWEST_GENES <= stop - start < SURELY_GENES:
+        return stop - start >= SURELY_GENES
+    sample = table.values[:SAMPLED_ROWS, start:stop]
+    return bool((np.isin(sample, range(11)) | np.isnan(sample)).all(axis=0).mean() < 0.5)
 
 
 def _is_clinical(plain: str) -> bool:
