@@ -98,9 +98,3 @@ class Table:
 def level_key(text: str) -> str:
     """What two spellings of one category have in common."""
     return text if "." in text and vocabulary.names_a_file(text) else text.casefold().removesuffix(".")
-
-
-def typed(*arguments):  # type: ignore[no-untyped-def]  # noqa: ANN201, ANN002
-    from importlib import import_module
-
-    return import_module("cancerdash.data.formats.column_types").typed(*arguments)

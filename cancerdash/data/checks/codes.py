@@ -8,6 +8,7 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
 from cancerdash.data.cells import spelled
+from cancerdash.data.dates import holds_dates
 from cancerdash.data.genes.matrix import gene_mask
 from cancerdash.data.table import Table
 from cancerdash.findings import Answer, Finding
@@ -55,7 +56,7 @@ def with_codes(table: Table) -> Table:
     for position in np.flatnonzero(~(columns.categorical | gene_mask(table) | declared)):
         name, column = columns.names[position], table.values[:, position]
         seen, times = np.unique(column[~np.isnan(column)], return_counts=True)
-        if times.sum() < FEWEST_VALUES or vocabulary.names_an_id(table.plain[name]):
+        if times.sum() < FEWEST_VALUES or vocabulary.names_an_id(table.plain[name]) or holds_dates(table, name):
             continue
         if _are_categories(seen, times, table.plain[name]):
             coded[name] = seen

@@ -76,11 +76,16 @@ def _handling(*tables: Table | None) -> Iterator[Cue]:
             if _HANDLING_DATE.search(plain) and holds_dates(table, name):
                 days = days_in(table, name, order_of(table, [name], None) or "day-first")
                 yield Cue(f"“{name}”", days, name, ordered=True)
-                yield Cue(f"the day in “{name}”", table[name], name)
+                yield Cue(f"the day in “{name}”", _codes(table, name), name)
             elif vocabulary.BATCH.search(plain) and not vocabulary.MEASURED.search(plain):
-                codes, labels = table.categories(name)
-                if 1 < len(labels) <= len(table) / 2:
-                    yield Cue(f"“{name}”", np.where(codes < 0, np.nan, codes), name, is_batch=True)
+                codes = _codes(table, name)
+                if 0 < np.fmax.reduce(codes) < len(table) / 2:
+                    yield Cue(f"“{name}”", codes, name, is_batch=True)
+
+
+def _codes(table: Table, name: str) -> Array:
+    codes, _ = table.categories(name)
+    return np.where(codes < 0, np.nan, codes)
 
 
 def _best_auc(cue: Cue, y: Array, groups: Array) -> float:

@@ -12,7 +12,6 @@ from cancerdash.server import access
 from cancerdash.ui.opened import Opened, change_sources, open_files, open_sample
 from cancerdash.ui.widgets import upload
 from cancerdash.ui.widgets.elements import plain
-from cancerdash.ui.widgets.findings import findings as findings
 
 
 def chooser() -> None:
