@@ -11,7 +11,6 @@ from cancerdash.methods.diagnostics import Diagnostic, Ranking
 from cancerdash.metrics.likelihoods import Multinomial
 from cancerdash.metrics.splines import Knots
 
-FEWEST_ROWS = 5
 SHRUNK = "The penalty draws these towards 0, so they have no intervals. Effects has unpenalised ratios."
 
 
@@ -30,11 +29,6 @@ class LinearForm(NamedTuple):
 def spread_of(X: Array) -> Array:
     """Each column's standard deviation. That of a constant one is infinite, so that dividing by it gives zeros."""
     return np.where(np.ptp(X, axis=0) > 0, X.std(axis=0, dtype=float), np.inf)
-
-
-def are_rare(X: Array) -> Array:
-    """A mask of the columns that are the same in all but a few rows, such as a mutation that one patient has."""
-    return np.minimum((X.min(axis=0) != X).sum(axis=0), (X.max(axis=0) != X).sum(axis=0)) < FEWEST_ROWS
 
 
 def ridge_logistic(X: Array, likelihood: Multinomial, penalty: float, forced: Array) -> LinearForm:
