@@ -14,7 +14,7 @@ import numpy as np
 from cancerdash import internals
 from cancerdash.arrays import Array
 from cancerdash.methods.base import Estimator
-from cancerdash.metrics.calibration import softmax
+from cancerdash.metrics.likelihoods import class_probability
 
 LEAF = -1
 ROWS_AT_ONCE = 2_000
@@ -79,7 +79,7 @@ class BoostedTrees:
         scores = np.tile(self.baseline, (len(X), 1))
         for iteration in self.trees:
             scores += np.hstack([tree.predict(X) for tree in iteration])
-        return _probabilities(scores)
+        return class_probability(scores)
 
 
 @dataclass(eq=False)
@@ -89,7 +89,7 @@ class LinearModel:
     classes_: Array
 
     def predict_proba(self, X: Array) -> Array:
-        return _probabilities((X @ self.coef_.T + self.intercept_).astype(float))
+        return class_probability((X @ self.coef_.T + self.intercept_).astype(float))
 
 
 @dataclass(eq=False)
@@ -134,10 +134,6 @@ class StoredNeighbours:
         # Without a search tree, fitting only notes the rows.
         model = KNeighborsClassifier(self.n_neighbors, weights=self.weights, metric=self.metric, algorithm="brute")
         return model.fit(self.rows, self.y).predict_proba(X)
-
-
-def _probabilities(scores: Array) -> Array:
-    return softmax(np.c_[np.zeros(len(scores)), scores] if scores.shape[1] == 1 else scores)
 
 
 def _copied(stand_in: Any) -> Callable[[Any], Any]:

@@ -45,6 +45,7 @@ STORED_NAMES = {
     "Cox": "model/cox",
     "SurvivalBoosting": "model/survival-boosting",
     "Cnn": "model/cnn",
+    "Question": "Condition",
 }
 PENALISED = ("Hazard ratios", "Check of proportional hazards")
 FIELDS = {"familiar": "image_region", "bars": "conformal_cutoffs"}

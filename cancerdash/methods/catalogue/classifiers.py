@@ -139,7 +139,7 @@ MODELS = [
         C50_SETTINGS,
         source=C50_SOURCE,
         native=True,
-        stores=("cancerdash.methods.models.c50.tree.Branch", "cancerdash.methods.models.c50.tree.Question"),
+        stores=("cancerdash.methods.models.c50.tree.Branch", "cancerdash.methods.models.c50.tree.Condition"),
     ),
     Method(
         "model",

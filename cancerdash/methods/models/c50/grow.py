@@ -9,7 +9,7 @@ from scipy.special import stirling2
 
 from cancerdash.arrays import Array
 from cancerdash.methods.entropy import bits, in_blocks
-from cancerdash.methods.models.c50.tree import Branch, Cases, Question
+from cancerdash.methods.models.c50.tree import Branch, Cases, Condition
 
 DEEPEST = 60
 MOST_CATEGORIES = 30  # merging costs their cube, so rarer ones count as gaps
@@ -19,7 +19,7 @@ TINY = 1e-4
 class Offer(NamedTuple):
     """A column's best question, with its gain and the information in the split itself, in bits a case."""
 
-    question: Question
+    question: Condition
     gain: float
     split: float
 
@@ -41,7 +41,7 @@ class Grower:
         tree = Branch(leaf.counts, question, [self.grow(part, depth + 1) for part in question.divide(self.X, cases)])
         return tree if sum(end.errors for end in tree.leaves()) < leaf.errors - TINY else leaf
 
-    def _best_question(self, cases: Cases) -> Question | None:
+    def _best_question(self, cases: Cases) -> Condition | None:
         """The best gain ratio among the columns of at least average gain; alone, the ratio favours lopsided splits."""
         blocks = in_blocks(np.flatnonzero(~self.categorical), len(cases.rows) * self.classes)
         offers = [offer for columns in blocks for offer in self._thresholds(cases, columns)]
@@ -77,7 +77,9 @@ class Grower:
         lower, known_size = sizes[each, cut], known_size[:, 0]
         splits = bits(np.array([lower, known_size - lower, size - known_size])) / size
         middles = np.minimum((low + high) / 2, np.nextafter(high, low))
-        return [Offer(Question(int(columns[i]), middles[i]), gains[i], splits[i]) for i in np.flatnonzero(gains > TINY)]
+        return [
+            Offer(Condition(int(columns[i]), middles[i]), gains[i], splits[i]) for i in np.flatnonzero(gains > TINY)
+        ]
 
     def _subsets(self, cases: Cases, column: int) -> list[Offer]:
         """Start with a branch a category, merge the most alike two again and again, and offer the best stage."""
@@ -95,7 +97,7 @@ class Grower:
             gain = (bits(counts.sum(axis=1)) - bits(counts).sum() - np.log2(ways)) / size
             if gain > TINY and (sizes >= self.least - TINY).sum() > 1:
                 split = bits(np.r_[sizes, size - sizes.sum()]) / size
-                offers.append(Offer(Question(column, subsets=subsets), float(gain), float(split)))
+                offers.append(Offer(Condition(column, subsets=subsets), float(gain), float(split)))
             counts, subsets = _merged(counts, subsets)
         return sorted(offers, key=lambda offer: offer.gain / offer.split)[-1:]
 

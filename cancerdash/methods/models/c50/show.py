@@ -7,7 +7,7 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data.columns import Columns
 from cancerdash.methods.diagnostics import DRAWN_DEPTH, Diagnostic, Grid, Node, Ranking, Tree
-from cancerdash.methods.models.c50.tree import Branch, Question
+from cancerdash.methods.models.c50.tree import Branch, Condition
 from cancerdash.words import count
 
 MOST_RULES = 100
@@ -34,7 +34,7 @@ def shown(trees: list[Branch], usage: Array, columns: Columns, labels: Sequence[
     return shapes
 
 
-def _answers(question: Question, columns: Columns) -> list[str]:
+def _answers(question: Condition, columns: Columns) -> list[str]:
     if not question.subsets:
         return [f"≤ {question.threshold:.4g}", f"> {question.threshold:.4g}"]
     levels = columns.levels[columns.names[question.column]]

@@ -18,7 +18,7 @@ class Cases(NamedTuple):
 
 
 @dataclass
-class Question:
+class Condition:
     """Whether a number is at most `threshold` or, given `subsets` of categories, which of them holds the value."""
 
     column: int
@@ -43,7 +43,7 @@ class Question:
 @dataclass
 class Branch:
     counts: list[float]  # the weight of the training cases of each class that came here
-    question: Question | None = None
+    question: Condition | None = None
     children: list["Branch"] = field(default_factory=list)
 
     @property
