@@ -140,9 +140,12 @@ class Case:
             ahead = comparison.look_ahead(spot, [mark.found for mark in self.marks])
             if ahead.spot is None:
                 comparison.lost.append((spot, ahead))
-            elif self.is_searched and not self.mark_at(ahead.spot.place):
-                self.marks.append(mark := Nodule(replace(ahead.spot, confidence=spot.confidence)))
-                pairings[mark] = Pairing(spot)
+            elif self.is_searched:
+                mark = self.mark_at(ahead.spot.place)
+                if mark is None:
+                    self.marks.append(mark := Nodule(ahead.spot))
+                if mark not in pairings:  # it was missed or doubted here, but the earlier scan speaks for it
+                    mark.found, pairings[mark] = replace(mark.found, confidence=spot.confidence), Pairing(spot)
         is_as_saved = earlier.fingerprint == self.last_earlier[0]
         if is_as_saved and days is None:
             comparison.days = self.last_earlier[1] or comparison.days

@@ -30,7 +30,7 @@ class Caliper(NamedTuple):
 
 @dataclass(eq=False)
 class Nodule:
-    found: Spot  # the model's own reading, which is never changed
+    found: Spot  # the model's own reading
     state: Literal["suggested", "accepted", "dismissed"] = "suggested"
     sizes: dict[str, float] = field(default_factory=dict)  # corrections, in mm, under the names in `SIZES`
     answers: dict[str, Any] = field(default_factory=dict)  # see `NoduleTerms`

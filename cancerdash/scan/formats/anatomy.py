@@ -81,19 +81,26 @@ def guessed_axes(hu: Array) -> tuple[str, float]:
 
     A chest is wider than it is deep, has its spine at the back, and tapers to the neck. Left is a mere convention.
     """
-    numbers = np.unique(np.linspace(0, len(hu) - 1, 16).round().astype(int))
-    chests = [Chest.of(hu[number] > AERATED) for number in numbers]
-    areas = np.array([chest.lungs.sum() for chest in chests])
-    fullest = chests[areas.argmax()]
+    sample = hu[np.unique(np.linspace(0, len(hu) - 1, 16).round().astype(int))]
+    chests = [Chest.of(pixels > AERATED) for pixels in sample]
+    fullest = max(chests, key=lambda chest: chest.lungs.sum())
     if not fullest.lungs.any():
         return "LPS", 1.0
     is_sideways = extent(fullest.body, 1) > extent(fullest.body, 0)
+    lungs = [chest.lungs for chest in chests if chest.lungs.sum() > fullest.lungs.sum() / 10]
     if is_sideways:
-        hu, fullest = hu.swapaxes(1, 2), Chest(fullest.body.T, fullest.lungs.T, fullest.cell)
-    row, col = np.array(ndimage.center_of_mass(fullest.body)) * fullest.cell
-    reach = extent(fullest.body, 0) * fullest.cell / 12
-    spine = (hu[numbers, :, max(0, int(col - reach)) : int(col + reach)] > BONE).sum(axis=(0, 2))
-    depthwise = "P" if spine[int(row) :].sum() >= spine[: int(row)].sum() else "A"
-    spans = np.array([extent(chest.lungs, 0) for chest in chests])[areas > areas.max() / 10]
-    upwards = "S" if spans[0] >= spans[-1] else "I"
+        sample, lungs = sample.swapaxes(1, 2), [mask.T for mask in lungs]
+        fullest = Chest(fullest.body.T, fullest.lungs.T, fullest.cell)
+    depthwise = "P" if _has_spine_below(sample, fullest) else "A"
+    widths = [np.nonzero(mask)[1].std() for mask in lungs]
+    upwards = "I" if np.dot(widths - np.mean(widths), np.arange(len(widths))) > 0 else "S"
     return (f"{depthwise}L" if is_sideways else f"L{depthwise}") + upwards, fullest.pixel_mm
+
+
+def _has_spine_below(hu: Array, chest: Chest) -> bool:
+    """The spine is in every slice. The breastbone and a heart full of contrast are in only some."""
+    row, col = (np.array(ndimage.center_of_mass(chest.body)) * chest.cell).astype(int)
+    reach = extent(chest.body, 0) * chest.cell // 12
+    bone = (hu[:, :, max(0, col - reach) : col + reach] > BONE).sum(axis=2)
+    above, below = (np.quantile(half.sum(axis=1), 0.2) for half in (bone[:, :row], bone[:, row:]))
+    return bool(below >= above)
