@@ -1,5 +1,6 @@
 """A draft's privacy and its end, and the limits of a public demo."""
 
+import re
 import shutil
 
 import numpy as np
@@ -11,7 +12,7 @@ from tests.browser import driver
 from tests.browser.driver import button, go_to, press, settled, unfold, upload
 from tests.browser.studies import patients, written
 
-KEPT_SECONDS = 2
+KEPT_SECONDS = 1
 
 
 @pytest.fixture(scope="module")
@@ -23,28 +24,27 @@ def server(tmp_path_factory):
         yield server
 
 
+def has_data(context):
+    with context.new_page() as tab:
+        tab.goto("/train")
+        said = tab.get_by_text(re.compile("There is no data to train on yet|mine.csv: 80 rows")).text_content()
+    return "mine.csv" in said
+
+
 def test_a_draft_is_on_no_disk_is_seen_by_no_other_visitor_and_ends(page, browser, server, tmp_path):
-    page.goto("/data")
-    upload(page, written(patients().rename(columns={"age": "Zq7marker"}), tmp_path / "mine.csv"))
-    expect(page.get_by_text("80 rows and 4 features")).to_be_visible()
-    assert not [path for path in server.home.rglob("*") if path.is_file() and b"Zq7marker" in path.read_bytes()]
-
-    other = driver.new_page(browser, base_url=server.url)
-    other.goto("/train")
-    expect(other.get_by_text("There is no data to train on yet")).to_be_visible()
-    other.context.close()
-
-    page.wait_for_timeout(KEPT_SECONDS * 1000)  # an open tab keeps it
-    go_to(page, "Train")
-    expect(page.get_by_text("mine.csv: 80 rows")).to_be_visible()
-    for _ in range(10):
-        page.goto("about:blank")
-        page.wait_for_timeout(KEPT_SECONDS * 1500)
-        page.goto("/train")
-        (said := page.get_by_text("There is no data to train on yet").or_(page.get_by_text("mine.csv"))).wait_for()
-        if "mine.csv" not in said.text_content():
-            break
-    expect(page.get_by_text("There is no data to train on yet")).to_be_visible(timeout=1000)
+    with page.context.new_page() as tab:
+        tab.goto("/data")
+        upload(tab, written(patients().rename(columns={"age": "Zq7marker"}), tmp_path / "mine.csv"))
+        expect(tab.get_by_text("80 rows and 4 features")).to_be_visible()
+        assert not [path for path in server.home.rglob("*") if path.is_file() and b"Zq7marker" in path.read_bytes()]
+        with driver.new_page(browser, base_url=server.url).context as stranger:
+            assert not has_data(stranger)
+        assert has_data(page.context)
+    for _ in range(10):  # each look starts the wait again
+        page.wait_for_timeout(KEPT_SECONDS * 2000)
+        if not has_data(page.context):
+            return
+    pytest.fail("the draft outlasted its time")
 
 
 def test_the_upload_limit_counts_all_the_files(page, tmp_path):

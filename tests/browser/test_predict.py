@@ -1,9 +1,11 @@
 import re
 
 import pandas as pd
+from PIL import Image
 from playwright.sync_api import expect
 
 import cancerdash
+from cancerdash.workspace.studies import Workspace, train
 from tests.browser import driver, studies
 from tests.browser.driver import choose, downloaded, go_to, open_tab, press, settled, unfold, upload_to
 from tests.browser.studies import patients, written
@@ -81,6 +83,20 @@ def test_a_second_file_replaces_the_first_and_outlasts_a_reload(page, server, tm
         expect(page.get_by_text(f"{rows} rows predicted")).to_be_visible()
     page.reload()
     expect(page.get_by_text("12 rows predicted")).to_be_visible()
+
+
+def test_a_second_image_gets_its_own_answer(page, server, tmp_path):
+    images = cancerdash.read("drawn-chests")
+    recipe = cancerdash.Recipe(prepare="pixels", models="naive-bayes", folds=2)
+    train((folder := Workspace(server.workspace).begin(images, recipe)).path)
+    page.goto(f"/predict?study={folder.path.name}")
+    Image.fromarray(images.values[0].squeeze()).save(tmp_path / "chest.png")
+    Image.new("RGB", (64, 64), "orange").save(tmp_path / "wall.png")
+    upload_to(page, "patients", tmp_path / "chest.png")
+    expect(first := page.get_by_role("heading", name=re.compile("Of 100 images"))).to_be_visible()
+    upload_to(page, "patients", tmp_path / "wall.png")
+    expect(page.get_by_text("This image is in colour")).to_be_visible()
+    expect(first).to_have_count(0)
 
 
 def test_an_uploaded_model_is_the_one_that_a_visitor_returns_to(page, server, tmp_path):

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -27,6 +28,7 @@ def form():
     forms.steps_form(cohort)
     design.validation(cohort)
     design.comparisons(cohort)
+    design.offer_batches(cohort)
     with elements.telling_errors():
         st.session_state.recipe = methods.recipe(cohort).for_cohort(cohort)
 
@@ -66,6 +68,35 @@ def test_a_vote_with_no_members_is_refused():
     field(app.multiselect, "Models").set_value(["vote"]).run()
     field(app.multiselect, "members").set_value([]).run()
     assert "has no members" in app.error[0].value
+
+
+def registry():
+    rng = np.random.default_rng(0)
+    columns = {"age": rng.normal(60, 9, 120), "size": rng.normal(20, 5, 120), "year": rng.integers(2001, 2011, 120)}
+    columns |= {"hospital": np.repeat(list("ABC"), 40), "diagnosis": ["benign", "malignant"] * 60}
+    return cancerdash.read(pd.DataFrame(columns))
+
+
+def test_sites_dates_forced_columns_and_subgroups_reach_the_recipe():
+    app = opened(registry())
+    field(app.number_input, "Repeats").set_value(3).run()
+    field(app.selectbox, "Method").set_value("validate_by").run()
+    assert "choose the column of sites" in app.error[0].value
+    field(app.selectbox, "Site or batch").set_value("hospital").run()
+    field(app.multiselect, "Keep in every model").set_value(["age"]).run()
+    field(app.selectbox, "Scores by subgroup").set_value("size").run()
+    chosen = {"force": "age", "subgroup": "size"}
+    assert app.session_state.recipe == Recipe(validate_by="hospital", **chosen).for_cohort(registry())
+    field(app.selectbox, "Method").set_value("validate_from").run()
+    field(app.selectbox, "Date or year").set_value("year").run()
+    field(app.text_input, "Test from").set_value("2008").run()
+    assert app.session_state.recipe == Recipe(validate_from="year=2008", **chosen).for_cohort(registry())
+
+
+def test_one_click_validates_by_a_batch_that_the_classes_span():
+    app = opened(registry())
+    field(app.button, "Validate by “hospital”").click().run()
+    assert app.session_state.recipe.validate_by == "hospital"
 
 
 def test_methods_that_other_data_cannot_use_are_named_and_return_with_the_first_data():

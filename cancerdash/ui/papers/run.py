@@ -75,7 +75,7 @@ def _start(stored: PaperFolder, given: Sequence[Path], may_download: bool = Fals
 def _own_data(stored: PaperFolder) -> None:
     name = stored.path.name
     files, typed = draft.part(Uploads)[name], ""
-    with st.popover("Use my data", icon=":material/upload:", key=f"own data {name}"):
+    with st.popover("Use my data", icon=":material/upload:"):
         files.box("The data, with its file of labels if it has one", name)
         if access.is_personal():
             label = "Or the path of a file or folder on this computer"
