@@ -77,7 +77,7 @@ def _site(cohort: Cohort, column: str, apply: Callable[[Any], None]) -> None:
 
 def _cut(cohort: Cohort, cut: str, apply: Callable[[Any], None]) -> None:
     column, _, value = cut.rpartition("=")
-    names = cohort.column_names[:MOST_OFFERED]
+    names = _offered(cohort)
     ordered = [name for name in names if not cohort.column(name).columns.levels]
 
     def change(new_column: str | None, new_value: str) -> None:
@@ -100,9 +100,18 @@ CONTROLS: dict[str, Callable[[Cohort, Any, Callable[[Any], None]], None]] = {
 }
 
 
+def _offered(cohort: Cohort) -> list[str]:
+    """Every column, or of a wide table those that are not its genes."""
+    columns = cohort.columns
+    if len(columns) <= MOST_OFFERED:
+        return list(cohort.column_names)
+    described = columns.clinical | columns.levels.keys()
+    return [name for name in cohort.column_names if name in described or name not in columns.position][:MOST_OFFERED]
+
+
 def _groupings(cohort: Cohort) -> list[str]:
     """The columns with few enough values to be sites."""
-    sizes = {name: len(np.unique(cohort.column(name).values)) for name in cohort.column_names[:MOST_OFFERED]}
+    sizes = {name: len(np.unique(cohort.column(name).values)) for name in _offered(cohort)}
     return [name for name, size in sizes.items() if 1 < size <= MOST_SITES]
 
 
@@ -132,7 +141,7 @@ def comparisons(cohort: Cohort) -> None:
             "Scores by subgroup",
             chosen.get("subgroup"),
             _setter("subgroup"),
-            cohort.column_names[:MOST_OFFERED],
+            _offered(cohort),
             help=about,
         )
 

@@ -26,7 +26,8 @@ Apply = Callable[[Any], None]
 
 def steps_form(cohort: Cohort) -> None:
     for stage in stages(cohort):
-        _stage(stage)
+        with st.container():  # so that what follows keeps its place, and stays unfolded
+            _stage(stage)
 
 
 def _stage(stage: Stage) -> None:
