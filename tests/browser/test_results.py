@@ -57,6 +57,7 @@ def test_compare_opens_on_the_study_that_was_rerun_and_says_what_differs(page, s
     choose(page, "Feature selection", "Fisher score")
     press(page, "Train")
     expect(roc_curve(page)).to_be_attached()
+    expect(page.get_by_text(re.compile("Other studies share this cohort. Corrected for trying"))).to_be_visible()
     open_tab(page, "Compare")
     expect(page.get_by_text("the other's Naive Bayes")).to_be_visible()
     expect(page.get_by_text("The difference is paired")).to_be_visible()
