@@ -50,8 +50,9 @@ def print_table(rows: Sequence[dict[str, str]]) -> None:
 
 def print_cohort(cohort: "Cohort") -> None:
     from cancerdash.report.text.sentences import about_cohort
+    from cancerdash.report.text.writeup.cohort import about_flow
 
-    print_paragraph(f"{cohort.name}: {about_cohort(cohort)}")
+    print_paragraph(f"{cohort.name}: {about_cohort(cohort)} {about_flow(cohort)}")
     for finding in cohort.findings:
         print_paragraph(f"[{finding.kind}] {finding.message}", "- ")
     for question in cohort.questions:
