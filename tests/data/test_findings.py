@@ -49,6 +49,7 @@ def test_an_id_that_follows_the_outcome_is_left_out(noise, name, shuffled):
     assert name in {column for finding in cohort.findings for column in finding.columns}
 
 
+@pytest.mark.slow
 def test_with_a_leaking_id_random_labels_score_at_chance_unless_it_is_kept(noise):
     frame = noise.assign(id=IDS["id"])
     assert found(cancerdash.read(frame), "identifier")
@@ -58,6 +59,7 @@ def test_with_a_leaking_id_random_labels_score_at_chance_unless_it_is_kept(noise
     assert found(kept, "kept")[0].caution
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "spelled"), [("patient", "P{}"), ("SubjectID", "{}"), ("mrn", "00{}"), ("who", "K-{}"), ("nr2", "{}")]
 )
@@ -72,6 +74,7 @@ def test_a_patients_three_rows_stay_together(noise, name, spelled):
     assert auc(cancerdash.read(frame, patient="")).value > 0.9
 
 
+@pytest.mark.slow
 def test_copied_rows_stay_together_even_under_new_ids(noise):
     frame = pd.concat([noise, noise], ignore_index=True).assign(id=range(2 * ROWS))
     cohort = cancerdash.read(frame)

@@ -51,7 +51,8 @@ def cohort_of(raw: Table, given: Roles) -> tuple[Cohort, Roles]:
     by_patient = patient_groups(table, patient)[1]
     questions: list[Question | None] = [*file.questions, *reading.questions]
     if roles.patient is None:
-        roles = roles.changed(patient="" if patient in roles.keep else patient)
+        is_category = patient in roles.keep and ids[patient] is Identifier.POSSIBLE_ID
+        roles = roles.changed(patient="" if is_category else patient)
         questions.append(patient_question(table, roles.patient or "", by_patient.max() + 1, ids))
     features = features_of(table, reading, roles, ids)
     _check_some_left(table, features, roles)

@@ -44,8 +44,8 @@ def direction_of(table: Table, name: str, codes: Array, labels: list[str], time:
         usual = _other(usual, labels)
     rows = {label: codes == code for code, label in enumerate(labels)}
     evidence = {label: follow_up_of(time[mask]) for label, mask in rows.items()}
-    if witness := _witness(table, name, rows):
-        event, said = witness
+    if testimony := witness(table, name, rows):
+        event, said = testimony
         if event == usual or endpoint.endpoint_in(name) or EITHER_WAY.search(words):
             return _likely(name, event, labels, said) if event != usual else Direction(event)
         return _asked(name, event, evidence | {event: f"{said} {evidence[event]}"})
@@ -80,7 +80,7 @@ def follow_up_of(time: Array) -> str:
     return f"{len(time):,} rows have it" + (f", with a median time of {np.median(known):,.4g}." if len(known) else ".")
 
 
-def _witness(table: Table, name: str, rows: dict[str, Array]) -> tuple[str, str] | None:
+def witness(table: Table, name: str, rows: dict[str, Array]) -> tuple[str, str] | None:
     """The value that another column shows to be the event, and that in a sentence.
 
     The rows that the other column calls free of an event all have one value, and many of its events have the other.

@@ -13,7 +13,7 @@ from cancerdash.data.table import Table
 from cancerdash.errors import InputError
 from cancerdash.findings import Answer, Question
 
-MOST_ANSWERS = 8
+MOST_ANSWERS, MOST_IN_WORDS = 8, 3
 
 
 class Readings(NamedTuple):
@@ -52,7 +52,8 @@ def choose_outcome(table: Table, roles: Roles) -> tuple[Roles, Question | None]:
         return roles, Question(about="outcome", message=f"{asked} No column looks like one. {remedy}", option=option)
     answers = answers[:MOST_ANSWERS]
     option = next(name for name in answers[0].options if not getattr(roles, name))
-    message = f"{asked} It could be {'; or '.join(each.label[0].lower() + each.label[1:] for each in answers)}."
+    likeliest = "; or ".join(each.label[0].lower() + each.label[1:] for each in answers[:MOST_IN_WORDS])
+    message = f"{asked} It could be {likeliest}{', among others' if answers[MOST_IN_WORDS:] else ''}."
     return roles, Question(about="outcome", message=message, option=option, answers=tuple(answers))
 
 
