@@ -123,6 +123,16 @@ def test_the_case_file_reopens_with_its_scan_and_no_other(tmp_path, study):
         assess_scan(["phantom", file])
 
 
+def test_a_case_file_of_format_1_opens(tmp_path):
+    mark = {"place": NODULE, "state": "accepted", "confidence": 0.9, "sizes": {"long_mm": 9, "short_mm": 7}}
+    mark |= {"answers": {"type": "solid"}, "calipers": [[15, [250, 120], [260, 130]]], "paired": "new"}
+    saved = {"cancerdash_case": 1, "model_version": "1", "scan": chest().fingerprint, "geometry": [None] * 3}
+    saved |= {"is_searched": True, "patient": {"age": 60}, "guideline": "fleischner", "marks": [mark], "earlier": None}
+    (tmp_path / "case.json").write_text(json.dumps(saved))
+    case = assess_scan(["phantom", tmp_path / "case.json"])
+    assert (case.follow_up.code, "measured again" in case.cautions[-1]) == ("ct-6-12", True)
+
+
 def test_the_command_gives_an_unconfirmed_next_step_or_asks(study, command):
     words = ["scan", study, "--at", ",".join(map(str, AT)), "--guideline", "fleischner"]
     follow_up = command(*words, "--patient", "age=67", "risk=high")["follow_up"]

@@ -3,6 +3,7 @@
 import math
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -50,24 +51,23 @@ def _reading(args: Namespace) -> dict[str, Any]:
 
 
 def _one_scan(args: Namespace) -> dict[str, Any]:
+    scans = [*args.path, *(args.prior or [])]
     for path in args.out:
         if path.suffix.lower() not in OUTPUTS:
             raise InputError(f"“{path.name}” must end in .html, .json or .dcm.", option="out")
-        if path.suffix.lower() == ".dcm" and any(path.resolve() == Path(scan).resolve() for scan in args.path):
+        if path.suffix.lower() == ".dcm" and any(path.resolve() == Path(scan).resolve() for scan in scans):
             raise InputError(f"“{path.name}” is the scan itself. Choose another name.", option="out")
     at, patient = [_numbers(text) for text in args.at], dict(map(_answer, args.patient))
     from cancerdash.report.documents.scan import exported
     from cancerdash.scan.case.opening import assess_scan
     from cancerdash.scan.case.summary import describe
+    from cancerdash.workspace.files import write
 
     comparing = {"prior": args.prior, "days": args.days, "same_patient": args.same_patient}
     with progress.listening(output.show_progress if sys.stderr.isatty() else None):
         case = assess_scan(args.path, at=at, guideline=args.guideline, patient=patient, **comparing, **_reading(args))
     for path, content in [(path, exported(case, path.suffix.lower())) for path in args.out]:
-        try:
-            path.write_bytes(content)
-        except OSError as error:
-            raise InputError(f"“{path}” cannot be written: {error.strerror}.", option="out") from None
+        write(path, content)
     return describe(case)
 
 
@@ -90,8 +90,6 @@ def _answer(text: str) -> tuple[str, str]:
 
 def _listed(args: Namespace) -> dict[str, Any]:
     """In the file's order. One spot or scan that cannot be assessed is refused, and does not stop the others."""
-    from functools import lru_cache
-
     from cancerdash.scan.assess import assess
     from cancerdash.scan.case.opening import open_scan
     from cancerdash.scan.formats.spots import listed_spots

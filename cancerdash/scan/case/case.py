@@ -66,7 +66,8 @@ class Case:
     @property
     def cautions(self) -> list[str]:
         cautions = [*self.volume.cautions, *self.notes]
-        cautions += [question.message for question in self.volume.questions if question.about == "scale"]
+        if not self.volume.scale_known:
+            cautions.append("The scale is unknown, so every size and suspicion is an estimate.")
         if self.comparison:
             earlier = self.comparison.earlier
             cautions += [f"Earlier scan: {caution}" for caution in earlier.cautions if caution not in cautions]

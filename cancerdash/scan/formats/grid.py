@@ -126,7 +126,7 @@ def _posed(hu: Array, steps: Array, origin: Array) -> tuple[Volume, Array]:
 def _scale_question(spacing: Array) -> Question:
     message = (
         "The file gives no scale that can be believed. What are the size of a pixel and the step between slices? "
-        f"Until both are given, every size is an estimate, from {spacing[0]:g} and {spacing[2]:g} mm."
+        f"Until both are given, they are taken as {spacing[0]:g} and {spacing[2]:g} mm."
     )
     return Question(about="scale", message=message, option="pixel_mm", blocking=False)
 

@@ -154,12 +154,13 @@ def _set_days(visit: Visit, days: int | None) -> None:
 
 def questions(visit: Visit) -> None:
     for question in visit.case.volume.questions:
-        if question.answers:
-            with st.container(border=True, horizontal=True, vertical_alignment="center"):
-                st.markdown(plain(question.message))
-                for answer in question.answers:
-                    give = acting(visit, partial(Visit.give, **answer.options))
-                    st.button(answer.label, help=answer.evidence, on_click=give)
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(plain(question.message))
+            if question.about == "scale":
+                _scale(visit)
+            for answer in question.answers:
+                give = acting(visit, partial(Visit.give, **answer.options))
+                st.button(answer.label, help=answer.evidence, on_click=give)
 
 
 def settings(visit: Visit) -> None:
@@ -176,12 +177,17 @@ def settings(visit: Visit) -> None:
         if comparison:
             look: dict[str, Any] = {"key": f"days {visit.key}", "optional": True, "step": 1, "width": 200}
             fields.bound(st.number_input, DAYS, comparison.days, acting(visit, _set_days), **look)
-        if volume.is_picture or not volume.scale_known or volume.given.pixel_mm:
-            shown = round(float(volume.pixel_mm[0]), 3) if volume.is_picture else volume.given.pixel_mm
-            about_scale = "The field of view, often printed on the picture, divided by its width in pixels."
-            _length(visit, "Scale, mm a pixel", "pixel_mm", shown, about_scale)
-            if len(volume.hu) > 1:
-                _length(visit, "Step between slices, mm", "slice_mm", volume.given.slice_mm)
+        if volume.is_picture or (volume.scale_known and volume.given.pixel_mm):
+            _scale(visit)
+
+
+def _scale(visit: Visit) -> None:
+    volume = visit.case.volume
+    shown = round(float(volume.pixel_mm[0]), 3) if volume.is_picture else volume.given.pixel_mm
+    about = "The field of view, often printed on the picture, divided by its width in pixels."
+    _length(visit, "Scale, mm a pixel", "pixel_mm", shown, about)
+    if len(volume.hu) > 1:
+        _length(visit, "Step between slices, mm", "slice_mm", volume.given.slice_mm)
 
 
 def _length(visit: Visit, label: str, name: str, value: float | None, about: str | None = None) -> None:

@@ -66,6 +66,9 @@ class Visit:
         self.cases[self.chosen] = old.carried_to(
             volume, lambda place: np.array(volume.place(**old.volume.stored(place)._asdict()))
         )
+        ratio = float(volume.pixel_mm[0] / old.volume.pixel_mm[0])
+        for mark in self.case.marks:  # what was measured on the picture changes with its scale
+            mark.sizes = {name: round(mm * ratio, 1) for name, mm in mark.sizes.items()}
         self._shown_after(old, same_visit=True)
 
     def _shown_after(self, old: Case, same_visit: bool) -> None:
