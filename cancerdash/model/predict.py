@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 NOTICE = "Research and teaching software, not a medical device. It cannot diagnose or rule out a disease."
 MOST_REASONS = 10
-BLOCKS = 100
+MOST_IN_A_BLOCK = 100  # rows that are explained together, and never over a hundredth of the file
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +117,7 @@ class Predictions(Sequence["Prediction"]):
         if row in self.refused:
             return None
         if row not in self._reasons:
-            block = range(row, min(row + 1 + len(self) // BLOCKS, len(self)))
+            block = range(len(self))[row : row + min(1 + len(self) // 100, MOST_IN_A_BLOCK)]
             rows = [each for each in block if each not in self.refused]
             found = self.intake.reasons(self.rows.values[rows], self.subjects[rows], self.shares, len(self))
             self._reasons.update(zip(rows, found, strict=True))

@@ -68,6 +68,13 @@ def test_with_a_competing_event_the_recipe_gives_the_cumulative_incidence():
     assert chance == pytest.approx(trained.predict(WOMAN)[0].describe()["by_year_5"], abs=1e-5)
 
 
+def test_a_column_of_many_categories_has_a_term_for_each():
+    trained = Model.of(study_of(clinic(900).assign(ward=[f"w{row % 60}" for row in range(900)])))
+    patient = PATIENT | {"ward": "w7"}
+    expected = trained.predict(patient)[0].probabilities["malignant"]
+    assert 1 / (1 + math.exp(-by_hand(equation.blocks(trained)[0], patient))) == pytest.approx(expected, abs=1e-5)
+
+
 def test_a_model_that_is_no_formula_has_no_equation():
     assert equation.blocks(model("naive-bayes")) == []
     assert Model.of(study_of(clinic(), prepare=["bin-smooth", "standardize"])).equation is None

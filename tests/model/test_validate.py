@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
@@ -9,6 +10,7 @@ import cancerdash
 from cancerdash import InputError
 from cancerdash.metrics.usefulness import net_benefit, slope_and_intercept
 from cancerdash.report.text import external
+from tests import cohorts
 from tests.patients import clinic, cox, follow_up_model, followed, model
 
 
@@ -175,3 +177,16 @@ def test_a_good_auc_never_stands_alone_when_the_calls_have_failed():
     assert validation.scores["auc"].value > 0.7
     assert "The model calls every row “benign”." in headline and "are too low" in headline
     assert cancerdash.validate(model(), new).failures == []
+
+
+def test_images_are_scored_by_their_folders(tmp_path):
+    cohort, new = (cohorts.make("images", "classes", seed) for seed in (0, 1))
+    recipe = cancerdash.Recipe(prepare="pixels", models="logistic", folds=2)
+    trained = cancerdash.Model.of(cancerdash.run(cohort, recipe, workers=1))
+    for number, (image, answer) in enumerate(zip(new.values, new.outcome.y, strict=True)):
+        (folder := tmp_path / "new" / new.outcome.labels[answer]).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(image.squeeze()).save(folder / f"{number}.png")
+    validation = cancerdash.validate(trained, tmp_path / "new")
+    expected = roc_auc_score(new.outcome.y, trained.predict_values(new.values)["probability"][:, 1])
+    assert validation.scores["auc"].value == pytest.approx(expected)
+    assert external.about_validation(validation).startswith(f"On {len(new)} images")
