@@ -14,7 +14,7 @@ from cancerdash.data.roles import Layout, Roles
 from cancerdash.errors import InputError
 from cancerdash.metrics.score import Score
 from cancerdash.metrics.usefulness import slope_and_intercept
-from cancerdash.model.external_cohort import ExternalCohort
+from cancerdash.model.external.cohort import ExternalCohort
 from cancerdash.model.model import Model
 from cancerdash.model.rows import Recoding
 from cancerdash.outcomes.base import Outcome
@@ -130,6 +130,8 @@ class ExternalValidation:
 
     def _failed_calibration(self) -> Iterator[str]:
         (truth, weight), probability = self.estimand.truth(), self.estimand.probability(self.predictions)
+        if not weight.any():  # nobody was followed to the horizon
+            return
         for label, (slope, intercept) in self.calibration.items():
             answer = self.estimand.labels.index(label)
             stated, observed = probability[:, answer].mean(), np.average(truth == answer, weights=weight)

@@ -42,6 +42,12 @@ def test_ordinary_patients_are_never_refused():
     assert trained.predict(new).refused == {}
 
 
+def test_a_grade_below_those_in_training_is_taken_at_its_value():
+    trained = follow_up_model(followed().replace({"grade": {1: 3, 2: 3, 3: 4}}))
+    risks = [trained.predict(WOMAN | {"grade": grade})[0].describe()["risk"] for grade in (1, 2, 3)]
+    assert risks[1] - risks[0] == pytest.approx(risks[2] - risks[1]) and risks[0] < risks[1]
+
+
 def test_a_number_in_another_unit_is_not_taken_at_face_value():
     rows = [f"55,1,{size},2,3" for size in ("6 cm", 60, "", 25)]
     in_cm, _, empty, _ = cox().predict(Source("new.csv", "\n".join([",".join(WOMAN), *rows]).encode()))

@@ -103,6 +103,20 @@ def test_an_event_keeps_the_direction_that_training_was_told():
     assert cancerdash.validate(trained, turned(followed(seed=1))).outcome.events == followed(seed=1).status.sum()
 
 
+def test_a_cohort_that_shows_the_other_direction_is_asked_about():
+    new = followed(seed=1).drop(columns="died")
+    turned = new.assign(status=1 - new.status, vital=np.where(new.status, "Died of disease", "Living"))
+    with pytest.raises(InputError, match="is the event “0” or “1”"):
+        cancerdash.validate(cox(), turned)
+    assert cancerdash.validate(cox(), turned, positive="0").outcome.events == new.status.sum()
+
+
+def test_a_value_that_training_lacked_is_not_censored_in_silence():
+    new = followed(seed=1)
+    warning = cancerdash.validate(cox(), new.assign(status=new.status + 2 * new.died)).warnings[-1]
+    assert "“0” and “2” all count as censored" in warning
+
+
 def test_a_unit_that_is_open_is_asked_for():
     new = followed(seed=1)
     in_months = new.assign(rfstime=new.rfstime * 12 / 365.25)

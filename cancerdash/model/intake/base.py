@@ -13,7 +13,7 @@ from cancerdash.data.columns import Columns
 from cancerdash.data.read import Data
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.model.explain import Effects, Reasons
-from cancerdash.model.external_cohort import ExternalCohort
+from cancerdash.model.external.cohort import ExternalCohort
 from cancerdash.model.fitted import FittedModel
 from cancerdash.model.image_statistics import MahalanobisRegion
 from cancerdash.model.profile import Profile

@@ -13,7 +13,8 @@ from cancerdash.data.images.pictures import GREY_SPREAD, LARGEST_SIDE
 from cancerdash.data.read import Data, read, sources_of
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.errors import InputError
-from cancerdash.model.external_cohort import ExternalCohort, in_classes_of
+from cancerdash.model.external.classes import in_classes_of
+from cancerdash.model.external.cohort import ExternalCohort
 from cancerdash.model.image_statistics import IMAGE_STATISTICS, STRANGE, UNUSUAL, MahalanobisRegion, image_statistics
 from cancerdash.model.intake.base import Intake
 from cancerdash.model.profile import Profile

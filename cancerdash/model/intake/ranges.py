@@ -20,7 +20,7 @@ NAMED = 3  # columns in one sentence
 
 # The calculator fills in the same sentences.
 SENTENCES = {
-    "impossible": "A value cannot be right: {values}. Correct it, check its unit, or leave it empty.",
+    "impossible": "A value cannot be right: {values}. Correct it, or check its unit.",
     "other_unit": "Check the unit: {values}.",
     "outside": "Outside the training range: {values}.",
     "not_a_number": "Not a usable number: “{column}” is “{text}”. Give a bare number, in the training unit.",
@@ -61,6 +61,8 @@ class Ranges:
         highest = np.maximum(high + span, high * tail.clip(PAST_LIMITS, FROM_MEDIAN))
         lowest = np.minimum(low - span, low / PAST_LIMITS)
         lowest = np.where((low >= 0) & ~self.genes, lowest.clip(0), lowest)
+        for column, codes in self.codes.items():
+            lowest[column] = codes[0]
         return self._of_numbers(lowest, highest, self._numeric & (span > 0))
 
     @cached_property

@@ -17,7 +17,8 @@ from cancerdash.data.table import Table
 from cancerdash.errors import InputError
 from cancerdash.model.explain import Effects, Reasons
 from cancerdash.model.explain.explainer import Explainer, shown
-from cancerdash.model.external_cohort import ExternalCohort, check_answered, true_outcome
+from cancerdash.model.external.cohort import ExternalCohort, check_answered
+from cancerdash.model.external.truth import true_outcome
 from cancerdash.model.intake.base import Intake
 from cancerdash.model.intake.coding import checked_columns
 from cancerdash.model.intake.gaps import Gaps
