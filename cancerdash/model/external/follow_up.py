@@ -32,8 +32,8 @@ def true_follow_up(model: FittedModel, table: Table, roles: Roles) -> tuple[Trut
     trained = cast(TimeToEvent, model.outcome)
     roles = _named_as_trained(model, table, roles)
     reading = answered_outcome(table, roles)
-    given = reading.outcome
-    if not isinstance(given, TimeToEvent):
+    given = cast(TimeToEvent, reading.outcome)
+    if not reading.roles.event:
         raise InputError(f"Say which columns of “{table.name}” hold the time and the event.", option="time")
     if trained.unit and not given.unit:
         given = _in_trained_unit(trained, given)
