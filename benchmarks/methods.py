@@ -1,6 +1,6 @@
-"""C5.0 against R's, and the grey wolf optimiser against mealpy's.
+"""C5.0 and the elastic net against R's, and the grey wolf optimiser against mealpy's.
 
-    python -m benchmarks.methods DATA_FOLDER [--rscript PATH] [--mealpy PYTHON]
+    python -m benchmarks.methods DATA_FOLDER [--rscript PATH] [--glmnet PATH] [--mealpy PYTHON]
 
 DATA_FOLDER holds `tables` and `genes`, and lies beside `peers`. A peer that is not given is left out.
 """
@@ -9,6 +9,7 @@ import json
 import tempfile
 import time
 from argparse import ArgumentParser
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
@@ -18,7 +19,9 @@ from threadpoolctl import threadpool_limits
 
 import cancerdash
 from benchmarks.timing import ours, process
+from cancerdash.arrays import Array
 from cancerdash.methods.models.c50.estimators import C50
+from cancerdash.methods.models.elastic_net import ElasticNet
 from cancerdash.methods.select.filters import gappy_fisher_score, largest
 
 ROWS, GENES, RUNS = 87, 2_448, 3
@@ -27,6 +30,12 @@ R_FIT = """
 library(C50)
 d <- read.csv(commandArgs(TRUE)[1], stringsAsFactors = TRUE)
 cat(median(replicate(3, system.time(C5.0(d[, -1], d$y))[["elapsed"]])))
+"""
+R_NET = """
+library(glmnet)
+d <- read.csv(commandArgs(TRUE)[1], stringsAsFactors = TRUE)
+x <- as.matrix(d[, -1])
+cat(median(replicate(3, system.time(cv.glmnet(x, d$y, family = "binomial", alpha = 0.5, nfolds = 5))[["elapsed"]])))
 """
 
 
@@ -42,23 +51,24 @@ def row(workload: str, own: float, theirs: float | None, remark: str = "") -> No
     print(f"| {workload} | {own:.2f} s | {against} | {remark} |", flush=True)
 
 
-def c50(genes: Path, rscript: str | None) -> None:
+def one_fit(genes: Path, workload: str, fit: Callable[[Array, Array], object], in_r: str, rscript: str | None) -> None:
     cohort = cancerdash.read(genes).take(np.arange(ROWS))
     y = cohort.outcome.y
     X = cohort.values[:, largest(gappy_fisher_score(cohort.values, y), GENES)]
+    X = np.where(np.isnan(X), np.nanmean(X, axis=0), X)  # glmnet takes no gaps
     times, theirs = [], None
     with threadpool_limits(1):
         for _ in range(RUNS):
             started = time.perf_counter()
-            C50().fit(X, y)
+            fit(X, y)
             times.append(time.perf_counter() - started)
     if rscript:
         with tempfile.TemporaryDirectory() as folder:
             table, script = Path(folder, "genes.csv"), Path(folder, "fit.R")
             pd.DataFrame(X, pd.Index(np.array(["no", "yes"])[y], name="y")).add_prefix("g").to_csv(table)
-            script.write_text(R_FIT)
+            script.write_text(in_r)
             theirs = float(process(rscript, script, table).printed)
-    row(f"C5.0, one fit on {ROWS} × {GENES:,}, against R's C50", median(times), theirs)
+    row(workload, median(times), theirs)
 
 
 def wolves(data: Path, mealpy: str | None) -> None:
@@ -74,11 +84,14 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--rscript", help="Rscript of an environment with C50")
+    parser.add_argument("--glmnet", help="Rscript of an environment with glmnet")
     parser.add_argument("--mealpy", help="python of an environment with mealpy, pandas and scikit-learn")
     args = parser.parse_args()
     genes = args.data / "genes/breast_vantveer.csv.gz"
     print("| Workload | cancerdash | Peer | Ratio | Result |\n|---|---|---|---|---|")
-    c50(genes, args.rscript)
+    size = f"{ROWS} × {GENES:,}"
+    one_fit(genes, f"C5.0, one fit on {size}, against R's C50", C50().fit, R_FIT, args.rscript)
+    one_fit(genes, f"Elastic net on {size}, against cv.glmnet", ElasticNet(random_state=0).fit, R_NET, args.glmnet)
     wolves(args.data.resolve(), args.mealpy)
     seconds, said = train(genes, "--select", f"fisher:k={GENES}", *WOLVES)
     row(f"GWO on {GENES:,} genes, whole process", seconds, None, said)

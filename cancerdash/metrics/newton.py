@@ -11,6 +11,7 @@ from cancerdash.metrics.likelihoods import Likelihood
 
 MOST_STEPS, MOST_HALVINGS = 100, 30
 MOST_ENTERING = 100  # coefficients that may leave zero in one step, which keeps its system small among many genes
+ROUNDING = 1e-12  # on many rows, the last gains are smaller than the rounding of the sum
 DAMPING = 1e-11  # keeps a step's system solvable where columns repeat each other
 
 
@@ -61,7 +62,7 @@ def maximise(
         change = X[:, used] @ step[used]
         for share in 0.5 ** np.arange(MOST_HALVINGS):
             tried = likelihood.log_likelihood(linear + share * change) - penalty.of(coefficients + share * step)
-            if tried >= reached:
+            if tried >= reached - ROUNDING * abs(reached):
                 coefficients, linear, reached = coefficients + share * step, linear + share * change, tried
                 break
         else:

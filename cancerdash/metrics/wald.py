@@ -10,6 +10,7 @@ from scipy.special import chdtrc
 from cancerdash.arrays import Array
 from cancerdash.metrics.likelihoods import Likelihood
 from cancerdash.metrics.newton import maximise
+from cancerdash.metrics.spread import spread_of
 from cancerdash.metrics.survival.proportionality import Drift
 
 LEAST_INFORMATION = 1e-9  # taken for none, so that a term which the data cannot fix gets a huge variance
@@ -32,7 +33,7 @@ class Regression:
     def of(cls, likelihood: Likelihood, X: Array, patients: Array | None = None) -> Self:
         """Fit to the (rows, terms) `X`. Given each row's patient, the covariance is the sandwich over patients."""
         X, width = X - X.mean(axis=0), X.shape[1]
-        spread = np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)
+        spread = spread_of(X)
         standard = likelihood.with_intercept(X / spread)
         best = maximise(likelihood, standard)
         linear = standard @ best.coefficients

@@ -61,7 +61,7 @@ class Classes(Outcome):
 
     @property
     def ratio_meaning(self) -> str:
-        return f"“{self.labels[-1]}” is more likely"
+        return f"“{self.name}” is more likely to be “{self.labels[-1]}”"
 
     def likelihood(self) -> Multinomial:
         return Multinomial(self.y, len(self.labels))

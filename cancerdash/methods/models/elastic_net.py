@@ -11,11 +11,12 @@ from cancerdash.data.columns import Columns
 from cancerdash.data.splits import inner_folds
 from cancerdash.methods.base import Classifier, Estimator
 from cancerdash.methods.diagnostics import Curves, Diagnostic
-from cancerdash.methods.models.linear import LinearForm, log_odds_weights, spread_of
+from cancerdash.methods.models.linear import LinearForm, log_odds_weights
 from cancerdash.methods.models.survival import LinearHazards
 from cancerdash.methods.portable import LinearModel
 from cancerdash.metrics.likelihoods import Likelihood, Multinomial, PartialLikelihood
 from cancerdash.metrics.newton import Penalty, maximise
+from cancerdash.metrics.spread import spread_of
 
 INNER_FOLDS = 5
 PATH = 0.75 ** np.arange(25)  # the penalties tried, as shares of the least one that keeps every coefficient at zero

@@ -10,6 +10,7 @@ from cancerdash.data.columns import Columns
 from cancerdash.methods.diagnostics import Diagnostic, Ranking
 from cancerdash.metrics.likelihoods import Multinomial
 from cancerdash.metrics.splines import Knots
+from cancerdash.metrics.spread import spread_of
 
 SHRUNK = "The penalty draws these towards 0, so they have no intervals. Effects has unpenalised ratios."
 
@@ -24,11 +25,6 @@ class LinearForm(NamedTuple):
     coefficients: Array  # (predictors, terms)
     intercepts: Array  # (predictors,)
     knots: Knots = ()
-
-
-def spread_of(X: Array) -> Array:
-    """Each column's standard deviation. That of a constant one is infinite, so that dividing by it gives zeros."""
-    return np.where(np.ptp(X, axis=0) > 0, X.std(axis=0, dtype=float), np.inf)
 
 
 def ridge_logistic(X: Array, likelihood: Multinomial, penalty: float, forced: Array) -> LinearForm:

@@ -12,15 +12,10 @@ from cancerdash.methods.base import Selector
 from cancerdash.methods.diagnostics import Diagnostic, Ranking
 from cancerdash.methods.select.filters import largest
 from cancerdash.metrics.classification import ratio
+from cancerdash.metrics.spread import are_rare
 from cancerdash.metrics.survival.risk_sets import RiskSets
 
-FEWEST_ROWS = 5
 CELLS_AT_ONCE = 2_000_000
-
-
-def are_rare(X: Array) -> Array:
-    """A mask of the columns that are the same in all but a few rows, such as a mutation that one patient has."""
-    return np.minimum((X.min(axis=0) != X).sum(axis=0), (X.max(axis=0) != X).sum(axis=0)) < FEWEST_ROWS
 
 
 def cox_score(X: Array, sets: RiskSets) -> Array:

@@ -7,10 +7,9 @@ from sklearn.exceptions import ConvergenceWarning
 
 from cancerdash.arrays import Array
 from cancerdash.errors import InputError
-from cancerdash.methods.models.linear import spread_of
 from cancerdash.methods.models.survival import LinearHazards
-from cancerdash.methods.select.cox_score import are_rare
 from cancerdash.metrics.splines import knots_of, with_splines
+from cancerdash.metrics.spread import are_rare, spread_of
 from cancerdash.metrics.survival.risk_sets import RiskSets
 
 MOST_TERMS = 4_000  # each step solves a system of this size
