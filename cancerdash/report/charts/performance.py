@@ -29,10 +29,11 @@ def usual_charts(outcome: Outcome, held_out: HeldOut, name: str) -> Iterator[Cha
 
 
 def decision_curve(outcome: Outcome, models: Mapping[str, HeldOut], pens: Mapping[str, Pen]) -> Chart:
-    """For an outcome with two answers. Acting on all is drawn for the last model's rows."""
-    estimand, curves = outcome.estimand, {}
+    """For an outcome with two answers, and models that were scored on the same rows."""
+    curves = {}
     for name, (rows, predictions) in models.items():
-        truth, sample_weight = estimand.truth(rows)
+        estimand = outcome.take(rows).estimand  # at a horizon that these rows were followed to
+        truth, sample_weight = estimand.truth()
         curves[name] = net_benefit(truth == 1, estimand.probability(predictions)[:, 1], sample_weight, THRESHOLDS)
     everyone = net_benefit(truth == 1, np.ones(len(truth)), sample_weight, THRESHOLDS)
     lines = [

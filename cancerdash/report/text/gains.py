@@ -15,7 +15,7 @@ def verdict(gains: Sequence[Gain], outcome: Outcome, search: str, rival: str) ->
     lost = f" It lowered that of {listing(worse)}." if worse else ""
     if not better:
         return f"Against {rival}, {search} gained nothing: no rise in held-out {metric} stands out from chance.{lost}"
-    luck = f" Among {len(gains)} models, one rise may be luck." if len(better) == 1 < len(gains) else ""
+    luck = f" Among {len(gains)} models, one rise may be luck." if len(better) == 1 and len(gains) > 1 else ""
     return f"Against {rival}, {search} raised the held-out {metric} of {listing(better)}.{lost}{luck}"
 
 

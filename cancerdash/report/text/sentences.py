@@ -37,8 +37,7 @@ def answer(study: "Study") -> str:
 def _scores(study: "Study", metrics: Sequence[str]) -> str:
     """They are corrected for the model's being picked, and stand beside their baselines."""
     outcome, overall = study.cohort.outcome, study.summary.overall
-    baseline = study.baseline
-    parts = []
+    baseline, parts = study.baseline, []
     for name in metrics:
         metric = outcome.metrics[name]
         against = f" against a baseline of {metric.show(baseline[name])}" if name in baseline else ""
@@ -100,10 +99,10 @@ def how_measured(study: "Study") -> str:
     known_patients = cohort.roles.patient and not splits_groups(study)
     whom = "patients" if known_patients else f"{cohort.input.noun}s"
     said = [f"Scores are on held-out {whom}, by {study.design}, with 95% intervals."]
-    if study.appraisal.heterogeneity:
-        said.append("The intervals allow for the differences between sites.")
     if models > 1:
         said.append(f"They are corrected for picking the best of {models} models, so they can be below its own.")
+    if study.appraisal.heterogeneity:
+        said.append("The intervals allow for the differences between sites.")
     return " ".join(said)
 
 
@@ -118,7 +117,7 @@ def grouping(study: "Study") -> str:
     """What the splits kept together."""
     cohort = study.cohort
     noun, grouped = cohort.input.noun, len(np.unique(cohort.groups)) < len(cohort)
-    if splits_groups(study):
+    if cohort.roles.split_copies or splits_groups(study):
         return f"At the author's request, {_undone_grouping(cohort)} could fall on both sides of a split."
     if cohort.roles.patient:
         if grouped:

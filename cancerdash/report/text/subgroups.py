@@ -60,10 +60,11 @@ def about_sites(study: Study) -> str:
 
 def about_calibration(study: Study, name: str) -> str:
     """The slope and intercept over all held-out rows. Empty for more than two classes."""
-    estimand, (rows, predictions) = study.cohort.outcome.estimand, study.once_each(name)
+    rows, predictions = study.once_each(name)
+    estimand = study.cohort.outcome.take(rows).estimand  # at a horizon that these rows were followed to
     if len(estimand.labels) != 2:
         return ""
-    (truth, weights), probability = estimand.truth(rows), estimand.probability(predictions)[:, 1]
+    (truth, weights), probability = estimand.truth(), estimand.probability(predictions)[:, 1]
     slope, intercept = slope_and_intercept(truth == 1, probability, weights, study.cohort.groups[rows])
     return (
         f"For the probability of “{estimand.labels[1]}”, the calibration slope is {_number(slope)} and the intercept "
