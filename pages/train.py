@@ -42,6 +42,6 @@ with notices, elements.telling_errors():
 with actions:
     start.button(cohort, disabled=not recipe)
     if recipe:
-        st.caption(f"Every step is fitted on training rows only, in {recipe.validation}.")
+        st.caption(elements.plain(f"Scored by {recipe.validation}, with every step fitted on training rows only."))
 if recipe and data.album:
     images.prepared_gallery(cohort, recipe)

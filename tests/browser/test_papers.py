@@ -29,7 +29,7 @@ def test_a_student_checks_a_paper_flatters_it_and_takes_its_recipe_to_train(page
     page.reload()
     expect(page.get_by_text("The paper reports 78.7%")).to_be_visible()
     press(page, "Open in Train")
-    expect(page.get_by_text("in 3-fold cross-validation")).to_be_visible()
+    expect(page.get_by_text("by 3-fold cross-validation")).to_be_visible()
 
 
 def test_a_paper_without_its_data_shows_its_claims_and_says_what_is_wrong_with_an_upload(page, tmp_path):

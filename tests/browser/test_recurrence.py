@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from cancerdash.data.samples import samples
 from tests.browser.driver import choose, go_to, open_tab, press, upload
 
 
@@ -31,3 +32,14 @@ def test_an_upload_shows_its_curves_before_any_training(page, shared):
     expect(page.get_by_text("When recurrence came")).to_be_visible()
     press(page, "Train the models")
     expect(page.get_by_text("adds up each patient's held-out chances")).to_be_visible()
+
+
+def test_the_cascade_says_that_it_is_not_of_the_open_file(page, tmp_path):
+    lines = samples()["wpbc"].source().read().splitlines()
+    (part := tmp_path / "part-of-wpbc.csv").write_bytes(b"\n".join(lines[:120]))
+    page.goto("/data")
+    upload(page, part)
+    expect(page.get_by_text("events")).not_to_have_count(0)
+    go_to(page, "Recurrence")
+    page.get_by_role("tab", name="The paper's cascade").click()
+    expect(page.get_by_text("uses the two bundled samples, WDBC and WPBC, and never the data")).to_be_visible()

@@ -109,7 +109,7 @@ class Visitor:
             expect(page.get_by_text(re.compile(said))).to_be_visible()
         if screen == "Train":
             expect(chips(page, "Feature selection")).to_have_text([SELECTORS[name] for name in self.select])
-            expect(page.get_by_text(f"in {self.folds}-fold cross-validation")).to_be_visible()
+            expect(page.get_by_text(f"by {self.folds}-fold cross-validation")).to_be_visible()
         if screen == "Predict":
             expect(page.get_by_role("spinbutton", name="tumour_size")).to_have_value(self.size)
         if screen in ("Results", "Predict"):

@@ -106,7 +106,8 @@ def unfinished(stored: StudyFolder) -> None:
     job = state.job(stored)
     if job and job.active:
         recipe = Recipe(**stored.record().recipe)
-        st.caption(f"Running {recipe.validation}, then one fit on all rows. You can leave this page and come back.")
+        said = f"Scoring by {recipe.validation}, then one fit on all rows. You can leave this page and come back."
+        st.caption(elements.plain(said))
         by_label = {recipe.contenders[name].label: pen for name, pen in pens(recipe.contenders).items()}
         if recipe.vary:
             watch(str(stored.path), lambda: stored.finished, partial(sweep.live, recipe), draw_after=0)
