@@ -8,7 +8,6 @@ import numpy as np
 
 from cancerdash.data.cells import Cells
 from cancerdash.data.cohort import Cohort
-from cancerdash.data.columns import Columns
 from cancerdash.data.formats.column_types import typed
 from cancerdash.data.images.album import Album
 from cancerdash.data.images.decode import Facts
@@ -17,7 +16,10 @@ from cancerdash.data.roles import Roles
 from cancerdash.data.samples import samples
 from cancerdash.data.table import Table
 from cancerdash.errors import InputError
+from cancerdash.findings import Finding
 from cancerdash.ui.opened import Opened, opened, put
+
+OWN_COPY = "This was read from an earlier study's copy of the data, which lacks the rows and columns that it left out."
 
 
 def reopen(cohort: Cohort) -> None:
@@ -41,33 +43,39 @@ def _from_files(cohort: Cohort) -> Iterator[Opened]:
 
 
 def from_itself(cohort: Cohort) -> Opened:
+    """The cohort's features, annotations, outcome and groups as one table, with the roles that give it back."""
     texts, of_outcome = cohort.outcome.as_columns()
     patient = ""
     if len(np.unique(cohort.groups)) < len(cohort):
         patient = cohort.roles.patient or "group of copies"
         texts[patient] = [f"P{group + 1}" for group in cohort.groups]
-    parts = [typed(list(texts), Cells.of(zip(*texts.values(), strict=True)))]
+    beside = typed(list(texts), Cells.of(zip(*texts.values(), strict=True)))
+    beside = replace(beside, name=cohort.name, findings=(Finding(kind="own-copy", message=OWN_COPY),))
     if cohort.annotations is not None:
-        parts.append(cohort.annotations)
-    beside = _joined(cohort.name, parts)
-    aside = tuple(name for name in beside.columns.names if name not in texts)
-    roles = Roles(**of_outcome, patient=patient, drop=aside, keep=cohort.kept_against_advice)
+        beside = _joined(beside, cohort.annotations)
+    roles = Roles(
+        **of_outcome,
+        patient=patient,
+        drop=tuple(name for name in beside.columns.names if name not in texts),
+        keep=cohort.kept_against_advice,
+        split_copies=cohort.roles.split_copies,
+        date_order=cohort.roles.date_order,
+    )
     again = Opened([], cohort.layout, roles)
-    if cohort.columns or not cohort.values.size:
-        again.album, again.table = None, _joined(cohort.name, [Table("", cohort.values, cohort.columns), beside])
+    if cohort.values.ndim == 2:
+        again.album, again.table = None, _joined(replace(beside, values=cohort.values, columns=cohort.columns), beside)
     else:
         facts = (Facts(cohort.values.shape[2], cohort.values.shape[1], ""),) * len(cohort)
         again.album, again.table = Album(Pictures(cohort.values, cohort.ids, {}, facts), beside), beside
-    again.result = (cohort, roles)
+    # What the findings did to the file cannot be undone without it.
+    settled = tuple(finding.model_copy(update={"undo": None}) for finding in cohort.findings)
+    again.result = (replace(cohort, findings=settled), roles)
     return again
 
 
-def _joined(name: str, tables: list[Table]) -> Table:
-    """Side by side. Of two columns with one name, the first is taken."""
-    values, columns = tables[0].values.astype(float), tables[0].columns
-    for table in tables[1:]:
-        new = np.flatnonzero(~table.columns.mask(columns.names))
-        added: Columns = table.columns.take(new)
-        values = np.hstack([values, table.values[:, new]])
-        columns = replace(columns, names=columns.names + added.names, levels={**columns.levels, **added.levels})
-    return Table(name, values, columns)
+def _joined(table: Table, more: Table) -> Table:
+    """With those of the other's columns that it lacks."""
+    own, new = table.columns, np.flatnonzero(~more.columns.mask(table.columns.names))
+    added = more.columns.take(new)
+    columns = replace(own, names=own.names + added.names, levels={**own.levels, **added.levels})
+    return replace(table, values=np.hstack([table.values, more.values[:, new]], dtype=float), columns=columns)
