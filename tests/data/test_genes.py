@@ -15,6 +15,7 @@ from cancerdash.data.source import Source
 from cancerdash.errors import InputError
 from cancerdash.methods.prepare.counts import LogCPM
 from cancerdash.methods.prepare.scale import Log
+from cancerdash.model.model import Model
 from tests.images import zipped
 
 GENES = [f"ENSG{gene:011d}" for gene in range(150)]
@@ -195,3 +196,12 @@ def test_clinical_columns_are_told_from_genes_and_left_alone():
     for step in (Log(), LogCPM(min_count=0)):
         changed = step.fit(table.values, columns=table.columns).transform(table.values) != table.values
         assert changed.any(axis=0).tolist() == [name in GENES for name in table.columns.names]
+
+
+@pytest.mark.parametrize("header", ["gene,S00", ",S00", "S00"])
+def test_a_file_of_one_sample_is_predicted_as_its_column_of_the_matrix_is(header):
+    matrix = source("counts.csv", counts())
+    study = cancerdash.run(cancerdash.read(matrix, sheet()), cancerdash.Recipe(models="logistic", folds=2), workers=1)
+    model = Model.of(study)
+    alone = source("one.csv", f"{header}\n" + counts()["S00"].to_csv(header=False))
+    assert model.predict(alone)[0].probabilities == pytest.approx(model.predict(matrix)[0].probabilities)

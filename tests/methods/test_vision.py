@@ -11,11 +11,11 @@ import cancerdash
 from cancerdash import Recipe
 from cancerdash.errors import InputError
 from cancerdash.methods.catalogue import Step
+from cancerdash.methods.search.trials import ShortTrials
 from cancerdash.methods.search.tune import Choice, Problem
 from cancerdash.methods.vision import weights
 from cancerdash.methods.vision.cnn import PATIENCE, Cnn
 from cancerdash.methods.vision.gradcam import grad_cam
-from cancerdash.methods.vision.trials import ShortTrials
 from cancerdash.model.model import Model
 from cancerdash.progress import listening
 from cancerdash.report.charts.images import before_and_after, confident_mistakes

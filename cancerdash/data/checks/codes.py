@@ -53,7 +53,7 @@ def with_codes(table: Table) -> Table:
     declared = columns.mask(map(table.find, table.layout.numeric))
     gaps: dict[str, list[float]] = {}
     coded: dict[str, Array] = {}
-    for position in np.flatnonzero(~(columns.categorical | gene_mask(table) | declared)):
+    for position in _suspects(table, ~(columns.categorical | gene_mask(table) | declared)):
         name, column = columns.names[position], table.values[:, position]
         seen, times = np.unique(column[~np.isnan(column)], return_counts=True)
         if times.sum() < FEWEST_VALUES or vocabulary.names_an_id(table.plain[name]) or holds_dates(table, name):
@@ -74,6 +74,15 @@ def with_codes(table: Table) -> Table:
         findings.append(_category_finding(name, seen))
     levels = {**columns.levels, **{name: tuple(map(spelled, seen)) for name, seen in coded.items()}}
     return replace(table, values=values, columns=replace(columns, levels=levels)).noted(*findings)
+
+
+def _suspects(table: Table, among: Array) -> Array:
+    """The columns that start with whole numbers, or have a usual code at either end. The rest need no sorting."""
+    values = table.values if among.all() else table.values.compress(among, axis=1)
+    if not values.size:
+        return np.arange(0)
+    at_an_end = np.isin(np.fmax.reduce(values), _HIGH_CODES) | np.isin(np.fmin.reduce(values), _LOW_CODES)
+    return np.flatnonzero(among)[at_an_end | ~(values[:FEWEST_VALUES] % 1 > 0).any(axis=0)]
 
 
 def _sentinels(seen: Array, times: Array) -> list[float]:

@@ -144,6 +144,7 @@ def _first_row(cells: Cells) -> tuple[int, bool]:
     filled = (cells.kinds[:SAMPLE] != BLANK).sum(axis=1)
     commented = [text.startswith("#") for text in cells[:TOP, 0].texts()]
     sparse = filled[:TOP] <= min(np.median(filled) / 2, filled.max() - 1)
+    sparse &= ~(cells.kinds[:TOP, 1:] != BLANK).all(axis=1) | (cells.shape[1] == 1)  # one sample's name, over its genes
     labelling = _labelling(cells)
     above = int(np.logical_and.accumulate(sparse | labelling | commented).sum())
     headers = [row for row in range(above) if labelling[row] and not sparse[row]]

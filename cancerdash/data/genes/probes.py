@@ -59,7 +59,7 @@ def annotated(table: Table, annotation: Table) -> Table:
         )
     if (naming := gene_column(annotation, listing)) is None:
         raise InputError(f"No column of “{annotation.name}” names genes. Give one the heading “symbol”.", "annotation")
-    symbols = defaultdict(set)
+    symbols: dict[str, set[str]] = defaultdict(set)
     # The headings are a pair too, in case the file has none.
     for probe, text in zip([listing, *annotation.texts(listing)], [naming, *annotation.texts(naming)], strict=True):
         symbols[gene_key(probe)] |= _symbols(text)

@@ -80,7 +80,7 @@ METHODS = [
         ),
         source="LeCun, Bottou, Bengio and Haffner 1998",
         inputs=("images",),
-        judge="cancerdash.methods.vision.trials:ShortTrials",
+        judge="cancerdash.methods.search.trials:ShortTrials",
         default=lambda shape: "cnn" if shape.input == "images" else None,
     ),
 ]

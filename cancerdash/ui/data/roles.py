@@ -68,7 +68,7 @@ def outcome(opened: Opened, label: str, names: Sequence[str], about: str) -> Non
     def apply(name: str) -> None:
         change_roles(target=name, **NO_FOLLOW_UP, **WHOLE_CLASSES)
 
-    options = offered(names) | {"accept_new_options": len(opened.table.columns) > MOST_OFFERED}
+    options: dict[str, Any] = offered(names) | {"accept_new_options": len(opened.table.columns) > MOST_OFFERED}
     fields.bound(st.selectbox, label, roles.target or roles.event, apply, help=about, **options)
 
 

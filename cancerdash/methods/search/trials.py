@@ -10,7 +10,7 @@ from cancerdash.methods.vision.cnn import Network, logits, scored, set_aside
 from cancerdash.methods.vision.tensors import placed, repeatable
 
 SMALLEST_SIDE = 32  # a trial's images are half the size, but no smaller than this
-MOST_ROWS, ARTIFACTS = 1_000, 4  # one part judges, and the others teach
+MOST_ROWS, PARTS = 1_000, 4  # one part judges, and the others teach
 EPOCHS, FIRST_LOOK = 6, 2
 GOING_ON = 0.4  # the best share, of all trials so far, that get past the first look
 
@@ -22,7 +22,7 @@ class ShortTrials:
         side = problem.values.shape[1]
         self.images = resized(problem.values[rows], max(side // 2, min(side, SMALLEST_SIDE)))
         self.y = np.unique(problem.outcome.y[rows], return_inverse=True)[1]
-        self.split = set_aside(self.y, problem.groups[rows], ARTIFACTS, problem.seed)
+        self.split = set_aside(self.y, problem.groups[rows], PARTS, problem.seed)
         self.at_first_look: list[float] = []
         self.at_end: list[float] = []
 
