@@ -133,3 +133,16 @@ def test_the_map_of_counts_can_be_coloured_by_batch(page, opening):
     says(page, "can be told apart by “batch”")
     choose(page, "Colour the map by", "batch")
     expect(page.locator(".legendtext")).to_have_text(["north", "south"])
+
+
+def test_probes_become_genes_once_their_file_is_added(page, opening, tmp_path):
+    values = pd.DataFrame(np.random.default_rng(4).normal(size=(120, 20))).add_prefix("S")
+    sheet = pd.DataFrame({"sample": values.columns, "condition": ["tumor", "normal"] * 10})
+    opening(values.rename(index="p{}".format).reset_index(names="probe"), sheet)
+    says(page, "120 features")
+    (tmp_path / "probes.csv").write_text("probe,symbol\n" + "".join(f"p{n},G{n // 2}\n" for n in range(120)))
+    page.get_by_text("Probes, and a second cohort").click()
+    page.get_by_test_id("stExpander").locator("input[type=file]").first.set_input_files(tmp_path / "probes.csv")
+    says(page, "60 features")
+    press(page, "Go back to probes")
+    says(page, "120 features")

@@ -56,6 +56,7 @@ def zipped(data):
     return file.getvalue()
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(
     seed=st.integers(0, 50),

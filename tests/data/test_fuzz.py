@@ -18,8 +18,9 @@ from cancerdash.data.images.pictures import read_pictures
 from cancerdash.data.source import Source
 from cancerdash.errors import InputError
 from tests import ct_files, images
-from tests.data.test_formats import BY_SAMPLE, FILES, sources
+from tests.data.test_formats import BY_SAMPLE, FILES, GENES, LABELS, MATRIX, sources
 
+pytestmark = pytest.mark.slow
 LENGTH = int(os.environ.get("CANCERDASH_FUZZ", 1))
 WORDS = [*",;\t\n\r\"'#{}?-. \0\\", "", "1", "1,5", "1e999", "NA", "nan", "class", "é", "@data", "9" * 30]
 PIECES = st.sampled_from([word.encode() for word in WORDS])
@@ -29,6 +30,17 @@ CUTS = st.lists(st.tuples(PLACES, st.integers(0, 6) | st.integers(0, 3000), PIEC
 OVERWRITES = st.lists(
     st.builds(lambda at, piece: (at, len(piece), piece), PLACES, PIECES | st.binary(max_size=4)), max_size=4
 )
+HTSEQ = "".join(f"{gene}\t{40 * number}\n" for number, gene in enumerate(GENES)) + "__no_feature\t9\n"
+BESIDE_GENES = [
+    [HTSEQ, HTSEQ.replace("0\n", "1\n"), "sample,class\nfile0,a\nfile1,b\n"],
+    [BY_SAMPLE[:6].to_csv(), BY_SAMPLE[6:].to_csv()],
+    [
+        "^PLATFORM = GPL1\nID\tGene Symbol\n" + "".join(f"{g}\t{g[:5]}\n" for g in GENES),
+        LABELS.to_csv(),
+        MATRIX.to_csv(),
+    ],
+    [MATRIX.to_csv(), "!Sample_title\tS-0\tS-1\n!series_matrix_table_begin\nID_REF\ta\tb\n!series_matrix_table_end\n"],
+]
 
 
 def mangled(data, edits):
@@ -48,7 +60,7 @@ def tables():
     text = BY_SAMPLE.to_csv().encode()
     packed = [gzip.compress(text, mtime=0), images.zipped({"table.csv": text}).content]
     binary = map(written, (BY_SAMPLE.to_parquet, BY_SAMPLE.to_excel, BY_SAMPLE.to_stata))
-    return [*FILES.values(), *([each] for each in (*packed, *binary))]
+    return [*FILES.values(), *BESIDE_GENES, *([each] for each in (*packed, *binary))]
 
 
 @cache

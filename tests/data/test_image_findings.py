@@ -77,6 +77,7 @@ def test_a_shortcut_is_named_and_a_true_difference_is_not(second_class, cue):
     assert (found.caution and f"its {cue}" in found.message) if cue else found is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["iq_othnccd", "chest_ct_types"])
 def test_both_ct_sets_raise_both_findings(shared, command, name):
     inspected = command("inspect", shared / "data" / "images" / f"{name}.zip")
@@ -84,6 +85,7 @@ def test_both_ct_sets_raise_both_findings(shared, command, name):
     assert len(inspected["classes"]) == {"iq_othnccd": 3, "chest_ct_types": 4}[name]
 
 
+@pytest.mark.slow
 def test_most_histology_twins_are_found_without_the_key_and_few_strangers_are_joined(shared):
     folder = shared / "data" / "images"
     cohort = cancerdash.read(folder / "lc25000_lung.zip")

@@ -200,6 +200,7 @@ def test_a_table_is_not_taken_for_images():
     assert not holds_images([zipped({"[Content_Types].xml": "", "xl/media/logo.png": encoded(GREY)}, "book.xlsx")])
 
 
+@pytest.mark.slow
 def test_work_on_a_table_loads_neither_torch_nor_pillow():
     code = (
         "import sys, cancerdash as c; cohort = c.read('wdbc'); assert 'PIL' not in sys.modules; "

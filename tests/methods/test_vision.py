@@ -87,6 +87,7 @@ def test_offline_the_default_is_the_cnn_and_embed_says_what_to_do(offline):
         cancerdash.run(cohort(), Recipe(prepare="embed"))
 
 
+@pytest.mark.slow
 def test_the_embedding_is_torchvisions_resnet_up_to_its_third_stage(pretrained):
     import torch
     from torchvision import models, transforms
@@ -105,6 +106,7 @@ def side_by_side():
     return cancerdash.run(cohort(), recipe, workers=2)
 
 
+@pytest.mark.slow
 def test_a_cnn_and_a_tree_are_each_scored_before_and_after_tuning(side_by_side):
     assert list(side_by_side.summary.models) == [CNN, f"{CNN}+gwo", "decision-tree", "decision-tree+gwo"]
     assert side_by_side.summary.models[CNN]["auc"].value > 0.95
@@ -113,11 +115,13 @@ def test_a_cnn_and_a_tree_are_each_scored_before_and_after_tuning(side_by_side):
     assert len(before_and_after(side_by_side, "false_negative_rate")) == 2
 
 
+@pytest.mark.slow
 def test_a_cnn_gives_the_same_beside_other_models_and_on_any_number_of_workers(side_by_side):
     alone = cancerdash.run(cohort(), Recipe(models=CNN, folds=2), workers=1)
     assert np.array_equal(alone.once_each(CNN).predictions, side_by_side.once_each(CNN).predictions)
 
 
+@pytest.mark.slow
 def test_mistakes_come_surest_first(side_by_side):
     found = confident_mistakes(side_by_side, "decision-tree")
     wrong = 1 - side_by_side.summary.models["decision-tree"]["accuracy"].value
@@ -134,16 +138,19 @@ def assert_looks_at_the_spot(model):
     assert heat[spot].mean() > 3 * heat[~spot].mean()
 
 
+@pytest.mark.slow
 def test_grad_cam_finds_the_spot_for_a_cnn(side_by_side):
     assert_looks_at_the_spot(Model.of(side_by_side, CNN))
     tree = Model.of(side_by_side, "decision-tree")
     assert grad_cam(tree.steps, tree.estimator, cohort().values[:1], [0]) is None
 
 
+@pytest.mark.slow
 def test_grad_cam_finds_the_spot_through_an_embedding(pretrained):
     assert_looks_at_the_spot(Model.of(cancerdash.run(cohort(rows=40), Recipe(models="logistic", folds=2), workers=1)))
 
 
+@pytest.mark.slow
 def test_training_on_noise_stops_early():
     data, events = cohort(), []
     y = np.random.default_rng(1).permutation(data.outcome.y)
@@ -153,6 +160,7 @@ def test_training_on_noise_stops_early():
     assert len(losses) == np.argmin(losses) + 1 + PATIENCE < 100
 
 
+@pytest.mark.slow
 def test_a_poor_wolf_is_dropped_early_and_never_leads():
     data = cohort()
     judge = ShortTrials(Problem(Step.parse("model", CNN), data.values, np.empty(0), data.outcome, data.groups, 0))
@@ -161,6 +169,7 @@ def test_a_poor_wolf_is_dropped_early_and_never_leads():
     assert poor > max(good)
 
 
+@pytest.mark.slow
 def test_copies_with_random_classes_score_at_chance_though_a_random_split_claims_more():
     content = {f"{'ab'[n % 2]}/{n}-{copy}.png": encoded(texture(n)) for n in range(60) for copy in range(3)}
     study = cancerdash.run(cancerdash.read(zipped(content)), Recipe(prepare="pixels", models="knn:k=1"), workers=1)
@@ -169,6 +178,7 @@ def test_copies_with_random_classes_score_at_chance_though_a_random_split_claims
     assert random_split_scores(study)["accuracy"] > 0.9
 
 
+@pytest.mark.slow
 def test_the_synthetic_sample_is_learned_and_shuffled_classes_are_not():
     sample, recipe = cancerdash.read("drawn-chests"), Recipe(models=CNN, folds=2)
     shuffled = replace(sample, outcome=sample.outcome.take(np.random.default_rng(0).permutation(len(sample))))
