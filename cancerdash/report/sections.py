@@ -1,5 +1,6 @@
 """The parts of a study's results, each assembled once. Results and the report both draw them."""
 
+from cancerdash.errors import InputError
 from cancerdash.report.charts.flow import flow_diagram
 from cancerdash.report.charts.style import Chart
 from cancerdash.report.charts.subgroups import forests
@@ -21,7 +22,10 @@ def cohort(study: Study, split_by: str | None = None) -> list[Block]:
     if not split_by:
         return [*blocks, table_one(study)]
     (column,) = study.cohort.column(split_by).columns.names
-    groups = {f"“{label}”": rows for label, rows in rows_by(study.cohort, column).items()}
+    try:
+        groups = {f"“{label}”": rows for label, rows in rows_by(study.cohort, column).items()}
+    except InputError as error:
+        raise InputError(f"Table 1 cannot be split so. {error}", option="split_by") from None
     return [*blocks, table_one(study, groups, column)]
 
 
