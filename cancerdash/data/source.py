@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -20,6 +21,7 @@ CHUNK_BYTES = 1 << 24
 PACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
 ZIP = b"PK\x03\x04"
+TAR, TAR_MARK_AT = (b"ustar\0", b"ustar  \0"), 257
 DAMAGE = (
     EOFError,
     OSError,
@@ -29,6 +31,7 @@ DAMAGE = (
     zlib.error,
     lzma.LZMAError,
     zipfile.BadZipFile,
+    tarfile.TarError,
 )
 
 
@@ -61,7 +64,7 @@ class Source:
             return file.read()
 
     def unpacked(self) -> list["Source"]:
-        """The files inside a folder or a gzip, bzip2, xz or zip file. Any other, or a workbook, stands for itself."""
+        """The files inside a folder, an archive or a packed file. Any other, or a workbook, stands for itself."""
         if self.is_folder:
             return self._each_unpacked(self._in_folder())
         data = self.read()
@@ -70,7 +73,10 @@ class Source:
                 archive = zipfile.ZipFile(io.BytesIO(data))
                 if (members := members_of(archive, self.name, MOST_BYTES)) is not None:
                     return self._each_unpacked(Source(member.filename, archive.read(member)) for member in members)
-        return [self._decompressed(data)]
+            whole = self._decompressed(data)
+            if (data := whole.read()).startswith(TAR, TAR_MARK_AT):  # as GEO packs a file for each sample
+                return self._each_unpacked(_in_tar(data))
+        return [whole]
 
     def _in_folder(self) -> Iterator["Source"]:
         folder = Path(str(self.content))
@@ -114,6 +120,14 @@ class Source:
             raise InputError(
                 f"“{self.name}” {verb} more than the limit of {MOST_BYTES / 1e9:g} GB. Use fewer rows or columns."
             )
+
+
+def _in_tar(data: bytes) -> Iterator[Source]:
+    with tarfile.open(fileobj=io.BytesIO(data)) as archive:
+        for member in archive:
+            is_plain = member.isfile() and not member.issparse() and not is_litter(member.name)
+            if is_plain and (file := archive.extractfile(member)):
+                yield Source(member.name, file.read())
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """Counts, probes, batches, and the clinical columns beside genes."""
 
 import gzip
+import shutil
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -75,6 +77,12 @@ def test_counts_are_read_as_each_tool_writes_them(tool):
     assert (cohort.columns.names, cohort.columns.counts) == (tuple(GENES), True)
     np.testing.assert_array_equal(cohort.values, counts().T)
     assert [cohort.outcome.labels[y] for y in cohort.outcome.y] == list(SHEET["condition"])
+
+
+def test_a_folder_or_a_tar_of_samples_reads_as_a_zip_does(tmp_path):
+    zipfile.ZipFile(TOOLS["HTSeq"]()[0].open()).extractall(tmp_path / "raw")
+    for samples in (tmp_path / "raw", shutil.make_archive(tmp_path / "GSE1_RAW", "gztar", tmp_path / "raw")):
+        np.testing.assert_array_equal(cancerdash.read(samples, sheet()).values, counts().T)
 
 
 def test_sample_names_keep_all_that_tells_them_apart():

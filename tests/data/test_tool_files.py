@@ -134,3 +134,10 @@ def test_ids_that_two_files_share_are_asked_about():
     files = [site(1).to_csv(index=False), site(5, age=range(8)).to_csv(index=False)]
     (question,) = read(*files).questions
     assert [len(set(read(*files, **answer.options).texts("id"))) for answer in question.answers] == [12, 16]
+
+
+def test_a_stacked_column_has_one_type_and_one_unit():
+    table = read(site(1).to_csv(index=False), site(101, 2, age=["about 40", 41]).to_csv(index=False))
+    np.testing.assert_array_equal(table["age"][-3:], [64, np.nan, 41])
+    with pytest.raises(InputError, match="“size” is in cm"):
+        read(site(1, size="12 mm").to_csv(index=False), site(101, size="2 cm").to_csv(index=False))

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
 from cancerdash.data.cells import Cells
 from cancerdash.data.columns import Columns
@@ -13,6 +12,7 @@ from cancerdash.data.formats.column_types import distinct, typed
 from cancerdash.data.genes.names import sample_names
 from cancerdash.data.roles import Layout
 from cancerdash.data.table import Table
+from cancerdash.errors import InputError
 from cancerdash.findings import Answer, Finding, Question
 from cancerdash.words import count, listing, quoted
 
@@ -44,11 +44,13 @@ def stacked(tables: Sequence[Table], layout: Layout) -> Table:
     values[:, -1] = file_of
     repeating = _ids_in_several_files(tables, names)
     separate = [name for name in repeating if layout.file_ids == "separate" or not _names_a_patient(name)]
-    levels = {source: files}
+    levels, findings = {source: files}, [finding for table in tables for finding in table.findings]
     for name in names:
         if name in separate or any(name in table.columns.levels for table in tables):
-            prefixes = [f"{file}: " if name in separate else "" for file in files]
-            values[:, columns.position[name]], levels[name] = _categories(tables, name, prefixes)
+            column = _typed_anew(tables, name, [f"{file}: " if name in separate else "" for file in files])
+            values[:, columns.position[name]] = column.values[:, 0]
+            levels |= column.columns.levels
+            findings += column.findings
 
     first = tables[0]
     asked = [name for name in repeating if _names_a_patient(name) and not layout.file_ids]
@@ -58,10 +60,11 @@ def stacked(tables: Sequence[Table], layout: Layout) -> Table:
         values=values,
         columns=replace(columns, levels=levels, clinical=first.columns.clinical | {source}),
         hints=first.hints if one_a_sample else first.hints.changed(drop=(*first.hints.drop, source)),
-        findings=(*_distinct_findings(tables), _what_was_done(tables, names, source)),
+        findings=(*{finding.message: finding for finding in findings}.values(), _what_was_done(tables, names, source)),
         questions=(*(question for table in tables for question in table.questions), *map(_same_patients, asked[:1])),
         blanks=(),
         unread=_unread(tables),
+        units=_common_units(tables),
     )
 
 
@@ -86,12 +89,15 @@ def _texts(table: Table, name: str) -> list[str]:
     return table.texts(name) if name in table.columns.position else [""] * len(table)
 
 
-def _categories(tables: Sequence[Table], name: str, prefixes: Sequence[str]) -> tuple[Array, tuple[str, ...]]:
+def _typed_anew(tables: Sequence[Table], name: str, prefixes: Sequence[str]) -> Table:
+    """A column of all the files together, since a small file may have too few numbers to show that it is numeric."""
     texts = (
         text and prefix + text for table, prefix in zip(tables, prefixes, strict=True) for text in _texts(table, name)
     )
-    column = typed([name], Cells.of([text] for text in texts), Layout(decimal="."), categorical={0})
-    return column.values[:, 0], column.columns.levels[name]
+    in_all = all(name in table.columns.levels for table in tables)
+    return typed(
+        [name], Cells.of([text] for text in texts), Layout(decimal="."), {0} if in_all or any(prefixes) else ()
+    )
 
 
 def _names_a_patient(name: str) -> bool:
@@ -131,8 +137,15 @@ def _same_patients(name: str) -> Question:
     )
 
 
-def _distinct_findings(tables: Sequence[Table]) -> list[Finding]:
-    return list({finding.message: finding for table in tables for finding in table.findings}.values())
+def _common_units(tables: Sequence[Table]) -> dict[str, str]:
+    units: dict[str, str] = {}
+    for table in tables:
+        for name, unit in table.units.items():
+            if units.setdefault(name, unit) != unit:
+                raise InputError(
+                    f"“{name}” is in {unit} in “{table.name}”, but in {units[name]} elsewhere. Use one unit."
+                )
+    return units
 
 
 def _what_was_done(tables: Sequence[Table], names: Sequence[str], source: str) -> Finding:
