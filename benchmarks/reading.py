@@ -27,11 +27,27 @@ def made_up(folder: Path, rows: int, columns: int, classes: int = 2) -> Path:
     return path
 
 
+def registry(folder: Path, rows: int) -> Path:
+    """A long table as a clinic exports it: an id, counts, measurements with gaps, and categories."""
+    rng = np.random.default_rng(0)
+    columns = {
+        "patient_id": [f"P{row:06d}" for row in range(rows)],
+        "diagnosis": rng.choice(["benign", "malignant"], rows),
+    }
+    for number in range(8):
+        columns[f"count{number}"] = rng.poisson(20, rows)
+        columns[f"lab{number}"] = np.where(rng.random(rows) < 0.1, np.nan, rng.lognormal(size=rows).round(2))
+        columns[f"kind{number}"] = rng.choice(["ductal", "lobular, mixed", "other", "Unknown"], rows)
+    pd.DataFrame(columns).to_csv(path := folder / "registry.csv", index=False)
+    return path
+
+
 def beside_pandas(data: Path) -> Iterator[list[object]]:
     with tempfile.TemporaryDirectory() as folder:
         shapes = [(10_000, 50), (100_000, 50), (100, 5_000), (100, 50_000)]
         files = {"van 't Veer": data / "genes/breast_vantveer.csv.gz"}
         files |= {f"{rows:,} × {columns:,}": made_up(Path(folder), rows, columns) for rows, columns in shapes}
+        files["200,000 × 26, with ids and text"] = registry(Path(folder), 200_000)
         for name, path in files.items():
             readers = (cancerdash.read, pd.read_csv, partial(pd.read_csv, low_memory=False))
             own, bare, tuned = alternating(*(partial(seconds, partial(read, path)) for read in readers), runs=3)

@@ -130,9 +130,11 @@ def answer(chosen: Answer) -> None:
 
 
 def start_again() -> None:
-    """Forget all that was said about the files, but for which of them name probes and a second cohort."""
+    """Forget all that was said about the files, and the further files that it named."""
     if before := opened():
-        _change(before, Layout(annotation=before.layout.annotation, shared_with=before.layout.shared_with), Roles())
+        further = (before.layout.annotation, *before.layout.shared_with)
+        if own := [source for source in before.sources if source.name not in further]:
+            open_files(own, credit=before.credit)
 
 
 def _change(before: Opened, layout: Layout, roles: Roles) -> None:

@@ -12,7 +12,6 @@ from cancerdash.ui.widgets import elements, fields
 from cancerdash.words import count
 
 WINDOW = (50, 40)  # rows and columns of the preview
-OUTCOME = "The outcome"
 
 
 def explore(opened: Opened) -> None:
@@ -41,11 +40,12 @@ def _overview(opened: Opened) -> None:
         with next(places):
             elements.chart(exploration.balance(), "Class balance")
     with next(places):
-        chart, name = st.container(), OUTCOME
+        chart = st.container()
+        name = usual = "The classes" if len(exploration.labels) > 1 else "Nothing"
         if exploration.colourings:
-            name = fields.kept(st.selectbox, "Colour the map by", OUTCOME, options=[OUTCOME, *exploration.colourings])
+            name = fields.kept(st.selectbox, "Colour the map by", usual, options=[usual, *exploration.colourings])
         with chart:
-            figure = exploration.pca_map() if name == OUTCOME else exploration.pca_map_by(name)
+            figure = exploration.pca_map() if name == usual else exploration.pca_map_by(name)
             elements.chart(figure, "PCA map", "Rows that lie close have similar features.")
 
 
