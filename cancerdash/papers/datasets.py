@@ -25,11 +25,12 @@ TILES = "lc25000_tiles.csv"  # which tile each of LC25000's images was made from
 def tumour_or_normal(cohort: Cohort) -> Cohort:
     """Some copies only number their classes, and there the normal one is known by its size."""
     outcome = cohort.outcome
-    if not isinstance(outcome, Classes) or len(outcome.labels) <= 2:
+    if len(outcome.labels) <= 2:
         return cohort
+    sizes = np.bincount(outcome.y)
     normal = np.array([label.lower() in NORMAL for label in outcome.labels])
-    if not normal.any() and sorted(outcome.sizes) == LUNG_SIZES:
-        normal = outcome.sizes == NORMAL_LUNGS
+    if not normal.any() and sorted(sizes) == LUNG_SIZES:
+        normal = sizes == NORMAL_LUNGS
     if not normal.any():
         raise InputError(
             f"The paper sets tumours against normal lung, but the classes of “{cohort.name}” are "
@@ -126,7 +127,7 @@ def _read(data: Sequence[str | Path], target: str | None = None) -> Cohort:
 
 
 def _is_followed_up(cohort: Cohort) -> bool:
-    return not isinstance(cohort.outcome, Classes) or "wpbc" in cohort.name.lower()
+    return bool(cohort.roles.time) or "wpbc" in cohort.name.lower()
 
 
 def _suited(name: str, cohort: Cohort) -> Cohort:

@@ -38,11 +38,11 @@ class Design:
     @classmethod
     def of(cls, cohort: Cohort, recipe: Recipe) -> "Design":
         """A follow-up becomes two classes, as the papers have it: the event was seen, or it was not."""
-        outcome, follow_up = cohort.outcome, None
-        if not isinstance(outcome, Classes):
-            outcome, follow_up = Classes("event", outcome.y["event"].astype(int), ("no", "yes")), outcome.y["time"]
+        outcome, follow_up = cohort.outcome, cohort.outcome.y["time"] if cohort.roles.time else None
         # Under a name of its own, so that its stages are not taken for those of the plain classes.
-        cohort = replace(cohort, outcome=Likeliest(f"likeliest {outcome.name}", outcome.y, outcome.labels))
+        cohort = replace(
+            cohort, outcome=Likeliest(f"likeliest {outcome.name}", outcome.strata, outcome.labels or ("no", "yes"))
+        )
         recipe = recipe.for_cohort(cohort)
         return cls(cohort, recipe, recipe.splits(cohort), follow_up)
 

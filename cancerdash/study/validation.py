@@ -92,7 +92,7 @@ class BySite(Validation):
 
     def not_features(self, cohort: Cohort) -> list[str]:
         sites = list(self.sites(cohort).values())
-        ends = np.array([_ends(cohort.values[rows]) for rows in sites])
+        ends = np.array([_ends(cohort, rows) for rows in sites])
         one_a_site = (ends[:, 0] == ends[:, 1]).all(axis=0) & np.diff(np.sort(ends[:, 0], axis=0), axis=0).all(axis=0)
         return [self.column, *compress(cohort.columns.names, one_a_site)]
 
@@ -135,7 +135,7 @@ class FromDate(Validation):
 
     def not_features(self, cohort: Cohort) -> list[str]:
         (split,) = self.splits(cohort)
-        early, late = _ends(cohort.values[split.train]), _ends(cohort.values[split.test])
+        early, late = _ends(cohort, split.train), _ends(cohort, split.test)
         # They may share the one value that holds the start, as its year does, unless that is all that either has.
         touching = ((early[1] == late[0]) | (late[1] == early[0])) & (early[0] < early[1]) & (late[0] < late[1])
         return [self.column, *compress(cohort.columns.names, (early[1] < late[0]) | (late[1] < early[0]) | touching)]
@@ -184,9 +184,9 @@ def _without_leak(cohort: Cohort, may_train: Array, test: Array) -> Split:
     return Split(np.flatnonzero(may_train & ~np.isin(cohort.groups, cohort.groups[test])), test)
 
 
-def _ends(values: Array) -> Array:
-    """(2, columns): each column's lowest and highest value. Images have no columns."""
-    table = values if values.ndim == 2 else np.empty((len(values), 0))
+def _ends(cohort: Cohort, rows: Array) -> Array:
+    """(2, columns): each column's lowest and highest value in these rows."""
+    table = cohort.values.reshape(len(cohort), -1)[rows, : len(cohort.columns)]
     return np.array([np.fmin.reduce(table), np.fmax.reduce(table)])
 
 

@@ -83,7 +83,7 @@ class Search:
     features: bool
 
     def choose(self, problem: Problem) -> Choice:
-        columns = problem.values.shape[1] if self.features and problem.values.ndim == 2 else 0
+        columns = len(problem.categorical) if self.features else 0
         named = problem.step.method.judge
         judge = (resolve_name(named) if named else InnerValidation)(problem)
         exempt = problem.columns.mask(problem.columns.forced | problem.columns.clinical)
