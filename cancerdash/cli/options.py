@@ -36,6 +36,7 @@ def add_data(parser: ArgumentParser) -> None:
         "--label-order", choices=["first-seen", "numbered"], help="how a CLS file's names go with labels"
     )
     group.add_argument("--file-ids", choices=["shared", "separate"], help="whether stacked files share their ids")
+    group.add_argument("--repeated-genes", choices=["merge", "apart"], help="what becomes of several rows of one gene")
     group.add_argument("--strand", choices=["none", "forward", "reverse"], help="which of STAR's counts to read")
 
 

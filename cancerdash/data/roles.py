@@ -38,6 +38,7 @@ class Layout(Options, frozen=True):
     shared_with: tuple[str, ...] = ()  # a second cohort's files; only the genes that they also have are kept
     label_order: Literal["first-seen", "numbered"] | None = None  # how a CLS file's names go with its labels
     file_ids: Literal["shared", "separate"] | None = None  # whether an id in two stacked files is one patient
+    repeated_genes: Literal["merge", "apart"] | None = None  # what becomes of several rows of one gene
     strand: Literal["none", "forward", "reverse"] | None = None  # which of STAR's columns of counts to read
 
 

@@ -12,7 +12,8 @@ import cancerdash
 from cancerdash.data.checks.confounding import batch_columns
 from cancerdash.data.formats.read import read_frame, read_table
 from cancerdash.data.genes.names import gene_key, sample_names
-from cancerdash.data.roles import Layout
+from cancerdash.data.read import read
+from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.source import Source
 from cancerdash.errors import InputError
 from cancerdash.methods.prepare.counts import LogCPM
@@ -213,3 +214,11 @@ def test_a_file_of_one_sample_is_predicted_as_its_column_of_the_matrix_is(header
     model = Model.of(study)
     alone = source("one.csv", f"{header}\n" + counts()["S00"].to_csv(header=False))
     assert model.predict(alone)[0].probabilities == pytest.approx(model.predict(matrix)[0].probabilities)
+
+
+def test_a_model_that_kept_repeated_rows_apart_reads_new_files_in_that_way():
+    matrix = source("counts.csv", counts().rename(index={GENES[1]: GENES[0]}))
+    cohort, _ = read([matrix, sheet()], Roles(), Layout(repeated_genes="apart"))
+    assert cohort.columns.names[:2] == (GENES[0], f"{GENES[0]} (2)")
+    model = Model.of(cancerdash.run(cohort, cancerdash.Recipe(prepare="log", models="logistic", folds=2), workers=1))
+    np.testing.assert_array_equal(model.intake.read([matrix]).values, cohort.values)

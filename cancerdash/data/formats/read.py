@@ -110,18 +110,21 @@ def _finished(table: Table, layout: Layout, sources: Sequence[Source], annotatio
         raise InputError(f"{quoted(sorted(both))} cannot be both numbers and categories. Choose one.", "numeric")
     if layout.annotation:
         annotation = _beside(layout.annotation, sources)
-    table = _with_genes_tidied(table, annotation)
+    table = _with_genes_tidied(table, layout, annotation)
     if layout.shared_with:
         table = probes.shared_with(table, [_beside(name, sources) for name in layout.shared_with])
     return replace(table, layout=layout)
 
 
-def _with_genes_tidied(table: Table, annotation: Table | None) -> Table:
+def _with_genes_tidied(table: Table, layout: Layout, annotation: Table | None) -> Table:
     if summaries := sorted(SUMMARY_ROWS.intersection(probes.genes_of(table))):
         message = f"Left out {quoted(summaries)}: they count reads that belong to no gene."
         table = probes.without(table, summaries).noted(Finding(kind="layout", message=message))
     table = with_genes_marked(table)
-    table = probes.with_repeats_merged(table) if annotation is None else probes.annotated(table, annotation)
+    if annotation is not None:
+        table = probes.annotated(table, annotation)
+    elif layout.repeated_genes != "apart":
+        table = probes.with_repeats_merged(table)
     return table.noted(*dates_among(probes.genes_of(table)))
 
 

@@ -11,7 +11,7 @@ from cancerdash.data.genes.matrix import gene_mask
 from cancerdash.data.genes.names import gene_key, is_date
 from cancerdash.data.table import Table
 from cancerdash.errors import InputError
-from cancerdash.findings import Finding
+from cancerdash.findings import Answer, Finding
 from cancerdash.words import count, quoted
 
 # The headings of a column of genes, in plain words and best first.
@@ -84,16 +84,20 @@ def _first_name(name: str) -> str:
     return copy[1] if copy and not is_date(copy[1]) else name  # MARC1 and MARCH1 both become 1-Mar
 
 
+def repeats_among(genes: Sequence[str]) -> dict[str, str]:
+    """For each name such as `ESR1 (2)`, the earlier one that it repeats."""
+    known = set(genes)
+    return {name: first for name in genes if (first := _first_name(name)) != name and first in known}
+
+
 def with_repeats_merged(table: Table) -> Table:
-    repeats = {
-        name: first
-        for name in genes_of(table)
-        if (first := _first_name(name)) != name and first in table.columns.position
-    }
-    return _merged(table, {first: first for first in repeats.values()} | repeats) if repeats else table
+    if not (repeats := repeats_among(genes_of(table))):
+        return table
+    undo = Answer(label="Keep them apart", options={"repeated_genes": "apart"})
+    return _merged(table, {first: first for first in repeats.values()} | repeats, undo)
 
 
-def _merged(table: Table, gene_of: Mapping[str, str]) -> Table:
+def _merged(table: Table, gene_of: Mapping[str, str], undo: Answer | None = None) -> Table:
     """One column a gene, from each patient's own values: so the rule learns nothing, and holds for a new patient."""
     columns = table.columns
     members = defaultdict(list)
@@ -119,7 +123,7 @@ def _merged(table: Table, gene_of: Mapping[str, str]) -> Table:
         f"Several rows or probes stand for each of {count(len(several), 'gene')}, such as {quoted(several[:3])}. "
         f"Each became one column, by the {'sum' if columns.counts else 'mean'} of the patient's own values."
     )
-    return table.noted(Finding(kind="repeated-genes", message=message, columns=tuple(several[:100])))
+    return table.noted(Finding(kind="repeated-genes", message=message, columns=tuple(several[:100]), undo=undo))
 
 
 def shared_with(table: Table, others: Sequence[Table]) -> Table:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from cancerdash.data import vocabulary
 from cancerdash.data.cells import Cells, spelled
 from cancerdash.data.columns import Columns
 from cancerdash.data.formats.column_types import typed
+from cancerdash.data.genes.probes import repeats_among
 from cancerdash.data.infer.identifiers import identifiers
 from cancerdash.data.read import Data, table_of
 from cancerdash.data.roles import Layout
@@ -21,12 +23,14 @@ from cancerdash.model.intake.recoding import columns_for, recoded
 from cancerdash.model.rows import Recoding, Rows
 
 
-def table_for(needs: Columns, data: Sequence[Data], layout: Layout) -> Table:
+def table_for(trained: Columns, needs: Columns, data: Sequence[Data], layout: Layout) -> Table:
     """One or two samples do not show the reader that genes are in rows, but the model's names do."""
     if isinstance(data[0], Table):
         return data[0]
     if isinstance(data[0], Mapping) or getattr(data[0], "ndim", 0) == 1:  # or a pandas Series
         return _one_patient(data[0])
+    if repeats_among(list(compress(trained.names, trained.genes))):  # then training kept a gene's rows apart
+        layout = layout.changed(repeated_genes="apart")
     table = table_of(data, layout)
     down_the_side = table.columns.levels.get(table.columns.names[0], ())
     if not layout.genes_in and len(needs.position.keys() & down_the_side) > len(needs) / 2:

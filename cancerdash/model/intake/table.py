@@ -75,11 +75,12 @@ class TableIntake(Intake):
         return self._genes[self.model.lineage.needed]
 
     def read(self, data: Sequence[Data], layout: Layout | None = None, recoding: Recoding | None = None) -> Rows:
-        return self._rows(table_for(self.model.needs, data, layout or Layout()).with_blanks(), recoding or Recoding())
+        table = table_for(self.model.columns, self.model.needs, data, layout or Layout())
+        return self._rows(table.with_blanks(), recoding or Recoding())
 
     def read_external(self, data: Sequence[Data], roles: Roles, layout: Layout, recoding: Recoding) -> ExternalCohort:
         model = self.model
-        table = table_for(model.needs, data, layout)
+        table = table_for(model.columns, model.needs, data, layout)
         truth, known = true_outcome(model, table, roles)
         table = table.take(known)
         left_out = dict.fromkeys(matching(model.columns.names, [table.find(name) for name in roles.drop]), "")
