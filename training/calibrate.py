@@ -12,7 +12,7 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from cancerdash.scan.calibration import GRADES, Calibration
+from cancerdash.scan.networks.calibration import GRADES, Calibration
 
 REFUSED_SHARE = 0.015  # of true nodules
 GROUPS = 10
@@ -43,6 +43,7 @@ def cross_fitted(rows: pd.DataFrame, hits: pd.DataFrame) -> pd.DataFrame:
     for group, part in rows.groupby("group"):
         fitted = calibration_from(hits[hits.group != group])
         grades = {f"{name}_grade": fitted.grade(name, part) for name in GRADES}
+        grades["type"] = fitted.type_by_density(part)
         refused = part.present < fitted.least_present
         parts.append(part.assign(suspicion=fitted.suspicion(part), refused=refused, **grades))
     return pd.concat(parts)
@@ -110,6 +111,7 @@ def print_details(rows: pd.DataFrame) -> None:
     print(f"Error against the diameter of equal area: {(rows.mean_mm - rows.diameter_mm).abs().mean():.2f} mm")
     for name in GRADES:
         print(pd.crosstab(rated(rows, name), rows[f"{name}_grade"]))
+    print(pd.crosstab(rated(rows, "texture"), rows.type))
 
 
 def main(folder: Path, out: Path) -> None:

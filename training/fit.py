@@ -1,4 +1,4 @@
-"""The loop that trains every network, and the reader's loss."""
+"""The loop that trains every network, and the losses of those that see one slice."""
 
 from collections.abc import Callable, Mapping
 
@@ -8,17 +8,21 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cancerdash.arrays import Array
-from cancerdash.scan.network import RATINGS, READER_MM, READER_SIDE, Reader
+from cancerdash.scan.networks.planar import PATCH_MM, PATCH_SIDE, RATINGS, RatingUNet
 from training.patches import DEVICE, Patches, as_other_scanners, blurred, tensor
 
-READER_BATCH = 24, 5, 3  # clicks on a nodule, beside one, and in the normal scan
+RATING_BATCH = 24, 5, 3  # clicks on a nodule, beside one, and in the normal scan
 RATING_WEIGHTS = (0.6, 0.12, 0.12, 0.2)  # malignancy, texture, spiculation, calcification
 cross_entropy = functional.binary_cross_entropy_with_logits
 
 
+def placed(network: nn.Module) -> nn.Module:
+    """A 2D network on the device that trains, in the layout that is fastest there."""
+    return network.to(DEVICE, memory_format=torch.channels_last)
+
+
 def fitted(network: nn.Module, loss: Callable[[], Tensor], steps: int) -> dict[str, Tensor]:
     """The trained weights, in the half precision that they are stored in."""
-    network.to(DEVICE, memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.08, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps, pct_start=0.15)
     for _ in range(steps):
@@ -42,7 +46,7 @@ def dice_loss(logits: Tensor, mask: Tensor) -> Tensor:
 
 def size_loss(logits: Tensor, mask: Tensor) -> Tensor:
     """The error in diameter, in mm. Dice forgives a large nodule the millimetre that it holds against a small one."""
-    drawn, true = (2 * READER_MM * (area.sum((1, 2)) / np.pi + 1).sqrt() for area in (logits.sigmoid(), mask))
+    drawn, true = (2 * PATCH_MM * (area.sum((1, 2)) / np.pi + 1).sqrt() for area in (logits.sigmoid(), mask))
     return (drawn - true).abs().mean()
 
 
@@ -53,27 +57,29 @@ def finding_loss(logits: Tensor, mask: Tensor, lesions: int) -> Tensor:
     return 4 * errors.mean() + dice_loss(logits[:lesions], mask[:lesions]) + 0.25 * alarms.mean()
 
 
-def fit_reader(data: Mapping[str, Array], rows: Array, seed: int, steps: int, batches: int) -> dict[str, Tensor]:
+def fit_rating_unet(data: Mapping[str, Array], rows: Array, seed: int, steps: int, batches: int) -> dict[str, Tensor]:
     torch.manual_seed(seed)
-    patches, reader = Patches(data, rows, seed), Reader()
-    on, beside, normal = (size * batches for size in READER_BATCH)
+    patches, network = Patches(data, rows, seed), RatingUNet()
+    on, beside, normal = (size * batches for size in RATING_BATCH)
     suspicious = tensor(data["label"][rows] == "suspicious")
     rated = tensor(np.stack([data[name][rows] - 3 for name in RATINGS[2:]], 1))
-    trust = tensor(np.sqrt(data["readers"][rows] / data["readers"][rows].mean()))  # one opinion is noisier than four
+    reliability = tensor(
+        np.sqrt(data["readers"][rows] / data["readers"][rows].mean())
+    )  # one opinion is noisier than four
     present, weights = tensor(np.arange(on + beside + normal) < on), tensor(np.array(RATING_WEIGHTS))
 
     def loss() -> Tensor:
         chosen = patches.pick(on + beside, normal)
         hits = chosen[:on]
         clicks = torch.cat([patches.hits(hits), patches.missed(chosen[on:])])
-        hu, mask = patches.views(chosen, clicks, READER_SIDE, READER_MM)
+        hu, mask = patches.views(chosen, clicks, PATCH_SIDE, PATCH_MM)
         with fast():
-            logits, ratings = reader(as_other_scanners(hu, pictures=0.2))
+            logits, ratings = network(as_other_scanners(hu, pictures=0.2))
         logits, ratings = logits.float(), ratings.float()
         rating = (ratings[:on, 2:] - rated[hits]) ** 2 @ weights
         rating = rating + 0.5 * cross_entropy(ratings[:on, 1], suspicious[hits], reduction="none")
         outline = 2 * dice_loss(logits[:on], mask[:on]) + 4 * cross_entropy(logits[:on], mask[:on])
         outline = outline + 0.15 * size_loss(logits[:on], mask[:on])
-        return outline + (rating * trust[hits]).mean() + 0.7 * cross_entropy(ratings[:, 0], present)
+        return outline + (rating * reliability[hits]).mean() + 0.7 * cross_entropy(ratings[:, 0], present)
 
-    return fitted(reader, loss, steps)
+    return fitted(placed(network), loss, steps)

@@ -13,12 +13,13 @@ from sklearn.model_selection import StratifiedGroupKFold
 from cancerdash.arrays import Array
 from cancerdash.data.source import Source
 from cancerdash.errors import InputError
+from cancerdash.scan.detect.slice_masses import chest_view
 from cancerdash.scan.formats.read import best_chest, series_in
 from cancerdash.scan.lungs import lungs_in
-from cancerdash.scan.masses import chest_view
-from cancerdash.scan.network import MASS_MM, TRAITS
-from cancerdash.scan.reading import square
+from cancerdash.scan.networks.planar import MASS_PIXEL_MM, TRAITS
+from cancerdash.scan.rate import square
 from cancerdash.scan.volume import Volume
+from training.chests import for_training, marks_of, read_scan, scan_files
 from training.train import FOLDS
 
 NEAR_LUNG_MM = 14
@@ -28,13 +29,19 @@ AWAY_PIXELS, AWAY_MM = 55, 45
 
 
 def nodules(folder: Path) -> dict[str, Array]:
-    table, patches = pd.read_csv(folder / "nodules.csv"), np.load(folder / "patches.npz")
+    table, patches = pd.read_csv(folder / "nodules/nodules.csv"), np.load(folder / "nodules/patches.npz")
+    table["has_chest"] = table.patient.str.replace("LIDC-IDRI-", "lidc_").isin(
+        [file.stem for file in scan_files(folder)]
+    )
     fold = np.zeros(len(table), int)
     splits = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=0).split(table, table.label, table.patient)
     for number, (_, test) in enumerate(splits):
         fold[test] = number
     table["in_patient"] = table.groupby("patient").label.transform("size")
-    numbers = {name: table[name].to_numpy() for name in ("pixel_mm", "diameter_mm", "readers", "in_patient", *TRAITS)}
+    numbers = {
+        name: table[name].to_numpy()
+        for name in ("pixel_mm", "diameter_mm", "readers", "in_patient", "has_chest", *TRAITS)
+    }
     return {"hu": patches["hu"], "mask": patches["mask"], "label": table.label.to_numpy(str), "fold": fold, **numbers}
 
 
@@ -81,8 +88,16 @@ def normal_chests(scan: Volume, spots: pd.DataFrame, pictures: Sequence[Volume])
 
 
 def _lungs_with_vessels(hu: Array) -> Array:
-    lungs = ndimage.binary_opening(lungs_in(hu, np.full(2, MASS_MM)).mask)
+    lungs = ndimage.binary_opening(lungs_in(hu, np.full(2, MASS_PIXEL_MM)).mask)
     return ndimage.binary_fill_holes(ndimage.binary_closing(lungs, iterations=2))
+
+
+def whole_scans(folder: Path) -> dict[str, Array]:
+    return {
+        f"scans/{file.stem}/{name}": values
+        for file in scan_files(folder)
+        for name, values in for_training(read_scan(file), marks_of(folder, file.stem)).items()
+    }
 
 
 def _rounded(hu: Array) -> Array:
@@ -91,11 +106,11 @@ def _rounded(hu: Array) -> Array:
 
 
 def main(folder: Path, out: Path) -> None:
-    scan = best_chest(series_in([Source("scan", folder / "ct/lidc_0003.zip")]))[1]
+    scan = read_scan(folder / "ct/lidc_0003.zip")
     spots = pd.read_csv(folder / "ct/lidc_0003_spots.csv")
     pictures = normal_pictures(folder / "images/iq_othnccd.zip")
     normal = normal_lung(scan, spots) | many_lungs(pictures) | normal_chests(scan, spots, pictures)
-    np.savez_compressed(out, **nodules(folder / "nodules"), **normal)
+    np.savez_compressed(out, **nodules(folder), **normal, **whole_scans(folder))
 
 
 if __name__ == "__main__":

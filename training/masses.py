@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from cancerdash.arrays import Array
-from cancerdash.scan.network import MASS_MM, MASS_SIDE, mass_finder
-from training.fit import fast, finding_loss, fitted
+from cancerdash.scan.networks.planar import MASS_PIXEL_MM, MASS_SIDE, mass_finder
+from training.fit import fast, finding_loss, fitted, placed
 from training.patches import DEVICE, SIDE, as_other_scanners, blurred, drawn, sometimes, tensor, uniform, warped
 
 MASS_BATCH = 11, 16  # with a mass, and in all
@@ -35,14 +35,14 @@ def fit_mass_finder(data: Mapping[str, Array], rows: Array, seed: int, steps: in
             logits = finder(as_other_scanners(hu, pictures=0.5))
         return finding_loss(logits.float(), shape * lungs, masses)
 
-    return fitted(finder, loss, steps)
+    return fitted(placed(finder), loss, steps)
 
 
 def _enlarged(shapes: Tensor, places: Tensor) -> Tensor:
     """Each shape at a mass's size, with its middle at its place."""
     count = len(shapes)
     across = 2 * (shapes.sum((1, 2)) / np.pi).sqrt()
-    wanted = uniform(*np.log(DIAMETERS_MM), count).exp() / MASS_MM
+    wanted = uniform(*np.log(DIAMETERS_MM), count).exp() / MASS_PIXEL_MM
     zoom = across / wanted * MASS_SIDE / SIDE
     middle = warped(shapes[:, None], torch.zeros_like(places), zoom, MASS_SIDE, stretch=0.2, padding="zeros")
     shift = torch.cat([torch.eye(2, device=DEVICE).expand(count, 2, 2), -places[:, :, None]], 2)

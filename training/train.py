@@ -1,6 +1,8 @@
-"""Train the networks: python -m training.train DATA.npz OUT [PART…]. It uses a GPU where there is one."""
+"""Train the networks: python -m training.train DATA.npz OUT [PART…]. The 2D ones use a GPU if they can."""
 
 from argparse import ArgumentParser
+from collections import defaultdict
+from collections.abc import Mapping
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -10,31 +12,57 @@ import numpy as np
 import torch
 from safetensors.torch import save_file
 
-from training.finder import fit_finder
-from training.fit import fit_reader
-from training.glance import fit_glance
+from cancerdash.arrays import Array
+from training.chests import TRAINED_ON
+from training.classifier import fit_classifier
+from training.detector import fit_detector
+from training.fit import fit_rating_unet
 from training.masses import fit_mass_finder
+from training.slice_finder import fit_finder
 
 FOLDS = 5
 # How to fit each kind, with its steps and how many times the usual batch.
-# Long training draws better outlines, but learns the suspicion by heart, so that has readers of its own.
+# Long training draws better outlines, but learns the suspicion by heart, so that has networks of its own.
 KINDS = {
     "finder": (fit_finder, 9000, 1),
     "mass-finder": (fit_mass_finder, 1800, 1),
-    "outliner": (fit_reader, 5000, 2),
-    "rater": (fit_reader, 2500, 1),
-    "glance": (fit_glance, 6000, 1),
+    "outliner": (fit_rating_unet, 5000, 2),
+    "rater": (fit_rating_unet, 2500, 1),
+    "classifier": (fit_classifier, 6000, 1),
 }
-ARTIFACTS = ["finder", "mass-finder", *(f"{kind}-{n}" for kind in KINDS if kind != "mass-finder" for n in range(FOLDS))]
+DETECTOR_STEPS = 5200, 7000  # without the held-out patients, and then with all
+ARTIFACTS = [
+    "detector",
+    "finder",
+    "mass-finder",
+    *(f"{kind}-{n}" for kind in KINDS if kind != "mass-finder" for n in range(FOLDS)),
+]
 
 
 def train(path: Path, out: Path, part: str) -> str:
     """A numbered part is trained without the patients of that fold."""
     data = dict(np.load(path))
+    if part == "detector":
+        return train_detectors(data, out)
     kind, fold = (part, -1) if part in KINDS else (part[:-2], int(part[-1]))
     fit, *effort = KINDS[kind]
     save_file(fit(data, np.flatnonzero(data["fold"] != fold), max(fold, 0), *effort), out / f"{part}.safetensors")
     return part
+
+
+def train_detectors(data: Mapping[str, Array], out: Path) -> str:
+    """One to measure, and from it one to ship. Neither sees any real lesion of the whole scans' patients."""
+    scans: dict[str, dict[str, Array]] = defaultdict(dict)
+    for key in data:
+        if key.startswith("scans/"):
+            _, scan, name = key.split("/")
+            scans[scan][name] = data[key]
+    chests, others = list(scans.values()), ~data["has_chest"]
+    first = fit_detector(data, np.flatnonzero(others & (data["fold"] != 0)), chests[TRAINED_ON], 0, DETECTOR_STEPS[0])
+    save_file(first, out / "detector-held-out.safetensors")
+    final = fit_detector(data, np.flatnonzero(others), chests, 1, DETECTOR_STEPS[1], start=first)
+    save_file(final, out / "detector.safetensors")
+    return "detector"
 
 
 def main() -> None:

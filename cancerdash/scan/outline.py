@@ -16,9 +16,9 @@ class Outline:
 
     @cached_property
     def long_axis(self) -> Array:
-        """The two points that lie farthest apart."""
-        apart = np.linalg.norm(self.points[:, None] - self.points, axis=2)
-        return self.points[list(np.unravel_index(apart.argmax(), apart.shape))]
+        """The two points that lie farthest distances."""
+        distances = np.linalg.norm(self.points[:, None] - self.points, axis=2)
+        return self.points[list(np.unravel_index(distances.argmax(), distances.shape))]
 
     @property
     def long_mm(self) -> float:
@@ -37,6 +37,11 @@ class Outline:
     @property
     def mean_mm(self) -> float:
         return (self.long_mm + self.short_mm) / 2
+
+    @property
+    def area_mm2(self) -> float:
+        rows, cols = self.points.T
+        return float(abs(rows[:-1] @ cols[1:] - rows[1:] @ cols[:-1]) / 2)
 
     @property
     def centre(self) -> Array:

@@ -24,7 +24,10 @@ def phantom(is_earlier: bool = False) -> Volume:
     hu = anatomy.copy()
     for side in (-1, 1):
         for heading in random.normal([0, 0, side * 0.9], 0.8, (14, 3)):
-            _branch(hu, np.array([random.uniform(-25, 25), 8, side * 34]), heading, 2.1, random)
+            root = np.array([random.uniform(-25, 25), 8, side * 34])
+            for point in np.linspace([root[0], -20, 0], root, 50):  # from the heart
+                _ball(hu, point, 2.1)
+            _branch(hu, root, heading, 2.1, random)
     for centre, radius, spicules in NODULES:
         if is_earlier and spicules:
             radius *= EARLIER_SIZE
@@ -73,9 +76,10 @@ def _branch(hu: Array, start: Array, heading: Array, radius: float, random: np.r
     """A vessel, which forks until it is too thin to see."""
     heading = heading / np.linalg.norm(heading)
     path = start + np.arange(0, 14 + 7 * radius, 0.8)[:, None] * heading
-    for point in path:
-        _ball(hu, point, radius)
-    if radius > 1.1:
+    forks = radius > 1.1
+    for point, tapered in zip(path, np.linspace(radius, radius * (0.72 if forks else 0.2), len(path)), strict=True):
+        _ball(hu, point, tapered)
+    if forks:
         for turn in random.normal(0, 0.45, (2, 3)):
             _branch(hu, path[-1], heading + turn, radius * 0.72, random)
 

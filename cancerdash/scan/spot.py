@@ -7,14 +7,14 @@ from cancerdash.scan.mask import Mask
 from cancerdash.scan.outline import Outline
 from cancerdash.scan.volume import Place, Volume
 
-MODEL_VERSION = "2"
+MODEL_VERSION = "3"
 MASS_MM, SMALLEST_MM = 30, 3
 LEAST_CONFIDENCE = 0.5  # below this, a suggestion is doubtful
 
 _NOT_EXCLUDED = "This does not exclude a lesion: if you see one, measure it by hand."
 OUTSIDE = f"This spot is outside the lungs. {_NOT_EXCLUDED}"
 NO_NODULE = f"No nodule was recognised at this spot. {_NOT_EXCLUDED}"
-VESSEL = f"This spot looks like the aorta or a vessel of the hilum. {_NOT_EXCLUDED}"
+VESSEL = f"This spot looks like the aorta or another large vessel. {_NOT_EXCLUDED}"
 MASS = "A mass needs work-up. It is beyond the 30 mm that the model was trained on, so it gets no score."
 MEANING = (
     "Suspicion is the probability that radiologists would rate the nodule suspicious. It is not the probability of "

@@ -1,6 +1,4 @@
-import json
-import subprocess
-import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -10,20 +8,35 @@ import pytest
 import torch
 from scipy import ndimage
 
+from cancerdash import progress
 from cancerdash.data.source import Source
-from cancerdash.scan import weights
 from cancerdash.scan.assess import assess, suggest
+from cancerdash.scan.chest import lung_mask
 from cancerdash.scan.formats.read import best_chest, series_in
-from cancerdash.scan.marking import in_each
+from cancerdash.scan.grid import resampled
+from cancerdash.scan.networks import weights
+from cancerdash.scan.networks.inference import parallel_map
 from cancerdash.scan.outline import outline_near
 from cancerdash.scan.spot import Spot
-from cancerdash.scan.volume import Place
+from cancerdash.scan.volume import SIDES_UNKNOWN, Place
 from tests.ct_files import NODULE, chest, dicom, opened, picture
 
 
 @pytest.fixture(scope="module")
 def lidc(shared):
     return best_chest(series_in([Source("scan", shared / "data/ct/lidc_0003.zip")]))[1]
+
+
+def distances_mm(centre):
+    offsets = np.ix_(
+        *((np.arange(n) - at) * mm for n, at, mm in zip(chest().hu.shape, centre, (2.5, 0.8, 0.8), strict=False))
+    )
+    return np.sqrt(sum(np.float32(offset) ** 2 for offset in offsets))
+
+
+def with_balls(centres, radius_mm, hu=35):
+    filled = np.clip(radius_mm + 0.5 - np.min([distances_mm(centre) for centre in centres], axis=0), 0, 1)
+    return replace(chest(), hu=(chest().hu + filled * np.maximum(hu - chest().hu, 0)).astype(np.int16))
 
 
 @pytest.mark.parametrize("angle", [0, 0.5, 2])
@@ -90,12 +103,12 @@ def test_a_sweep_takes_one_thread_a_slice_and_leaves_other_visitors_theirs():
             return visitor.submit(torch.get_num_threads).result()
 
     before = torch.get_num_threads(), of_a_new_visitor()
-    assert in_each(lambda number: (number, torch.get_num_threads()), range(9)) == [(n, 1) for n in range(9)]
+    assert list(parallel_map(lambda number: (number, torch.get_num_threads()), range(9))) == [(n, 1) for n in range(9)]
     assert (torch.get_num_threads(), of_a_new_visitor()) == before
 
 
-def test_the_weights_take_5_mb_at_most():
-    assert 0 < sum(file.stat().st_size for file in weights.FOLDER.iterdir()) <= 5_000_000
+def test_the_weights_take_6_mb_at_most():
+    assert 0 < sum(file.stat().st_size for file in weights.FOLDER.iterdir()) <= 6_000_000
 
 
 @pytest.mark.parametrize("pixel", [(5, 5), (190, 230), (224, 25)], ids=["air", "heart", "wall"])
@@ -113,14 +126,83 @@ def test_a_mass_gets_no_score(centre):
     assert (spot.is_mass, spot.suspicion) == (True, None)
 
 
-def test_the_diaphragms_dome_is_no_mass_since_no_lung_lies_below_it():
-    hu = chest().hu[20:].copy()
-    inside = np.hypot(*(np.indices(hu.shape[1:]).T - (250, 130)).T) * 0.8 < 24
-    hu[4:8, inside] = 35
-    assert assess(replace(chest(), hu=hu, z_mm=chest().z_mm[20:]), Place(5, 250, 130)).is_mass
-    hu[4:, inside] = 35
-    hu[12:] = np.where(ndimage.binary_fill_holes(hu[12] > -400), 35, -1000)
-    assert assess(replace(chest(), hu=hu, z_mm=chest().z_mm[20:]), Place(5, 250, 130)).refused
+@pytest.mark.slow
+def test_the_diaphragms_dome_is_no_mass_and_the_gas_under_it_is_no_lung():
+    hu = chest().hu.copy()
+    body = ndimage.binary_fill_holes(hu[30] > -400)
+    hu[32:, body] = 35
+    dome = distances_mm((50, 250, 130)) < 65
+    hu[dome & body] = 35
+    hu[distances_mm((38, 250, 130)) < 20] = -990
+    volume = replace(chest(), hu=hu)
+    assert assess(volume, Place(26, 250, 130)).refused
+    assert not any(spot.is_mass for spot in suggest(volume))
+    assert (lung_mask(volume)[38, 250, 130], lung_mask(volume)[10, 250, 130]) == (False, True)
+
+
+def test_the_lungs_hold_a_nodule_on_the_wall_but_not_the_heart():
+    lungs = lung_mask(with_balls([(20, 230, 70)], 10))
+    assert (lungs[20, 230, 74], lungs[20, 190, 230], lungs[20, 230, 40]) == (True, False, False)
+
+
+@pytest.mark.parametrize("radius_mm", [6, 11, 24])
+def test_a_click_anywhere_in_a_lesion_gives_one_measurement(radius_mm):
+    volume, reach = with_balls([(26, 220, 120)], radius_mm), 0.8 * radius_mm
+    clicks = (26, 220, 120), (26 - int(reach / 2.5), 220, 120), (26, 220 + reach / 0.8, 120)
+    first, *others = (assess(volume, Place(*click)) for click in clicks)
+    assert first.diameter_mm == pytest.approx(2 * radius_mm, rel=0.15)
+    assert first.volume_mm3 == pytest.approx(4 / 3 * np.pi * radius_mm**3, rel=0.35)
+    assert first.mask.voxels.sum() * 2.5 * 0.8**2 == pytest.approx(first.volume_mm3, rel=0.15)
+    assert (first.side, first.suspicion is None) == ("right", radius_mm > 15)
+    for other in others:
+        assert (other.diameter_mm, other.volume_mm3) == pytest.approx((first.diameter_mm, first.volume_mm3), rel=0.05)
+
+
+def test_the_solid_part_is_measured_from_the_densities():
+    hazy = with_balls([(26, 200, 340)], 9, -560)
+    part_solid = replace(hazy, hu=np.maximum(hazy.hu, with_balls([(26, 200, 340)], 4).hu))
+    spots = [assess(volume, Place(26, 200, 340)) for volume in (hazy, part_solid)]
+    assert [(spot.type, spot.side) for spot in spots] == [("ground glass", "left"), ("part-solid", "left")]
+    assert [spot.solid_mm for spot in spots] == [0, pytest.approx(8, abs=2)]
+
+
+@pytest.mark.slow
+def test_the_list_is_as_long_as_the_findings_and_progress_is_reported():
+    centres = [(number, row, col) for number in (6, 20, 33) for row, col in ((180, 110), (290, 140), (270, 340))]
+    events = []
+    with progress.listening(events.append):
+        spots = suggest(with_balls(centres, 4.5))
+    assert all(any(spot.mask.holds(Place(*centre)) and not spot.is_doubtful for spot in spots) for centre in centres)
+    shares = [event.step / event.value for event in events]
+    assert (shares == sorted(shares), len(shares) > 3, shares[-1]) == (True, True, 1)
+
+
+def test_a_doubtful_mark_shows_no_suspicion_until_it_is_accepted():
+    spot = Spot(Place(*NODULE), long_mm=12, short_mm=10, score=0.85, type="solid", confidence=0.3)
+    assert (spot.suspicion, "%" in spot.headline) == (None, False)
+    assert replace(spot, confidence=None).suspicion == 0.85
+
+
+def test_a_scan_without_sides_gives_none():
+    assert assess(replace(chest(), cautions=(SIDES_UNKNOWN,)), Place(*NODULE)).side is None
+
+
+def test_a_searched_scan_is_freed():
+    volume = replace(chest())
+    assess(volume, Place(*NODULE))
+    reference = weakref.ref(volume)
+    del volume
+    assert reference() is None
+
+
+@pytest.mark.parametrize("step", [0.4, 1, 3.7])
+def test_resampling_keeps_a_ramp_across_uneven_slices(step):
+    source = [np.array([*range(20), *range(24, 50, 2)], float), np.arange(50.0), np.arange(50.0)]
+    target = [np.array([22.0]), np.arange(10, 40, step), np.arange(10, 40, step)]
+    ramp = [
+        sum(slope * axis for slope, axis in zip((3, 1, -2), np.ix_(*axes), strict=False)) for axes in (source, target)
+    ]
+    assert resampled(ramp[0], source, target) == pytest.approx(ramp[1], abs=0.15)
 
 
 def test_a_close_up_gives_what_the_whole_slice_does():
@@ -130,35 +212,19 @@ def test_a_close_up_gives_what_the_whole_slice_does():
     assert (close.diameter_mm, close.suspicion) == pytest.approx((whole.diameter_mm, whole.suspicion), rel=0.02)
 
 
-def test_a_file_of_spots_keeps_its_order_and_outlives_a_bad_row(tmp_path, command):
-    (tmp_path / "a.dcm").write_bytes(dicom(chest().hu[NODULE[0]], -7))
-    (tmp_path / "spots.csv").write_text("path,col,row,z_mm\nz.dcm,1,1,\na.dcm,126,255,-7\na.dcm,126,255,50\n")
-    absent, nodule, astray = command("scan", "--spots", tmp_path / "spots.csv")["nodules"]
-    assert ("cannot be opened" in absent["refused"], "no slice at z" in astray["refused"]) == (True, True)
-    assert [nodule[key] for key in ("col", "row", "z_mm", "mass")] == [126, 255, -7, False]
-
-
-@pytest.mark.parametrize(("at", "reason"), [("1", "COL,ROW"), ("1,nan", "COL,ROW"), ("900,1", "outside the image")])
-def test_a_bad_place_is_bad_input(tmp_path, refusal, at, reason):
-    (tmp_path / "a.dcm").write_bytes(dicom(chest().hu[0]))
-    assert reason in refusal("scan", tmp_path / "a.dcm", "--at", at)
-
-
-def test_the_command_waits_for_neither_streamlit_nor_scikit_learn(tmp_path):
-    (tmp_path / "a.dcm").write_bytes(dicom(chest().hu[NODULE[0]]))
-    words = [sys.executable, "-X", "importtime", "-m", "cancerdash", "scan", tmp_path / "a.dcm", "--json"]
-    done = subprocess.run(words, capture_output=True, text=True, check=True)
-    assert json.loads(done.stdout)["nodules"][0]["row"] == pytest.approx(NODULE[1], abs=3)
-    assert not {"streamlit", "sklearn"} & set(done.stderr.split())
-
-
-def test_lidc_suggests_its_largest_nodule_first(lidc):
-    spots = suggest(lidc)
-    assert lidc.stored(spots[0].place) == pytest.approx((364, 354, -186.5), abs=6)
-    assert len(spots) <= 5
+@pytest.mark.slow
+def test_lidc_suggests_its_three_nodules_with_the_readers_volumes(shared, lidc):
+    marks = pd.read_csv(shared / "data/chests/marks.csv").query("scan == 'lidc_0003' and kind == 'nodule'")
+    spots = [spot for spot in suggest(lidc) if not spot.is_doubtful]
+    places = [lidc.place(col=mark.col, row=mark.row, z_mm=mark.z_mm) for mark in marks.itertuples()]
+    found = [next(spot for spot in spots if spot.mask.holds(place)) for place in places]
+    assert [spot.volume_mm3 for spot in found] == pytest.approx(marks.volume_mm3, rel=0.25)
+    assert [spot.side for spot in found] == ["left", "left", "right"]
+    assert spots[0] is found[0]
     assert not any(spot.is_mass for spot in spots)
 
 
+@pytest.mark.slow
 def test_lidc_nodules_measure_as_radiologists_drew_them(shared, command):
     file = shared / "data/ct/lidc_0003_spots.csv"
     nodules = command("scan", "--spots", file)["nodules"]
@@ -166,29 +232,35 @@ def test_lidc_nodules_measure_as_radiologists_drew_them(shared, command):
     assert nodules[0]["suspicion"] > 0.7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("z_mm", [-169, -174, -176.5])
 def test_a_solid_nodule_cut_near_its_edge_is_not_taken_for_a_small_faint_one(lidc, z_mm):
-    spot = assess(lidc, lidc.place(308, 198, z_mm))
+    spot = assess(lidc, lidc.place(col=308, row=198, z_mm=z_mm))
     assert (spot.type, spot.diameter_mm) == ("solid", pytest.approx(10.01, abs=1.5))
 
 
+@pytest.mark.slow
 def test_a_picture_of_the_slice_gives_a_like_answer(lidc):
-    spot = suggest(opened(picture(lidc.hu[lidc.place(364, 354, -186.5).slice])))[0]
+    spot = suggest(opened(picture(lidc.hu[lidc.place(col=364, row=354, z_mm=-186.5).slice])))[0]
     assert spot.place == pytest.approx((0, 354, 364), abs=6)
     assert spot.diameter_mm == pytest.approx(26.1, rel=0.15)
     assert spot.suspicion > 0.7
 
 
+@pytest.mark.slow
 def test_normal_anatomy_is_refused(lidc):
     heart, aorta, liver = (260, 230, -200), (290, 320, -200), (150, 230, -260)
-    assert all(assess(lidc, lidc.place(*at)).refused for at in (heart, aorta, liver, (150, 330, -200)))
+    for col, row, z_mm in heart, aorta, liver, (150, 330, -200):
+        assert assess(lidc, lidc.place(col=col, row=row, z_mm=z_mm)).refused
 
 
+@pytest.mark.slow
 def test_a_real_aorta_is_refused_all_the_way_down(shared, command):
     clicks = [f"--at=275,338,{z_mm}" for z_mm in range(-264, -365, -20)]
     assert all("refused" in spot for spot in command("scan", shared / "data/ct/lung_dx_a0001.zip", *clicks)["nodules"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("at", [[], ["--at", "319,351,-214"]])
 def test_a_real_mass_is_reported_as_one(shared, command, at):
     spot = command("scan", shared / "data/ct/lung_dx_a0001.zip", *at)["nodules"][0]

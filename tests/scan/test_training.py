@@ -3,8 +3,8 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from cancerdash.scan.network import MASS_SIDE, TRAITS
-from training import patches, train
+from cancerdash.scan.networks.planar import MASS_SIDE, TRAITS
+from training import detector, patches, train
 
 NODULES = 10
 
@@ -32,7 +32,8 @@ def trained(folder, kind, nodules):
     return torch.cat([weight.flatten() for weight in load_file(folder / f"{kind}-0.safetensors").values()])
 
 
-@pytest.mark.parametrize("kind", ["finder", "mass-finder", "rater", "glance"])
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["finder", "mass-finder", "rater", "classifier"])
 def test_a_network_learns_from_the_other_folds_and_nothing_from_its_own(tmp_path, monkeypatch, kind):
     monkeypatch.setattr(patches, "NORMAL_PATCHES", 20)
     monkeypatch.setitem(train.KINDS, kind, (train.KINDS[kind][0], 2, 1))
@@ -46,3 +47,29 @@ def test_a_network_learns_from_the_other_folds_and_nothing_from_its_own(tmp_path
     usual = trained(tmp_path, kind, invented(0))
     assert torch.equal(with_other_nodules_in(0), usual)
     assert not torch.equal(with_other_nodules_in(1), usual)
+
+
+def invented_scan(seed):
+    hu = np.random.default_rng(seed).normal(-850, 30, (30, 30, 30))
+    images = {
+        f"{scale}_{name}": values for scale in ("fine", "coarse") for name, values in (("hu", hu), ("regions", hu < 0))
+    }
+    return images | {"thickness_mm": 2.5, "is_fully_read": True}
+
+
+@pytest.mark.slow
+def test_the_measured_detector_learns_nothing_from_held_out_scans_or_their_nodules(tmp_path, monkeypatch):
+    monkeypatch.setattr(train, "DETECTOR_STEPS", (2, 2))
+    monkeypatch.setattr(detector, "SIDES", (16,))
+
+    def weights(scan_seeds, changed_nodules=()):
+        data = invented(0) | {"fold": np.arange(NODULES) % 5, "has_chest": np.arange(NODULES) == 1}
+        data["hu"][list(changed_nodules)] -= 200
+        for name, seed in enumerate(scan_seeds):
+            data |= {f"scans/{name}/{key}": values for key, values in invented_scan(seed).items()}
+        train.train_detectors(data, tmp_path)
+        return torch.cat([part.flatten() for part in load_file(tmp_path / "detector-held-out.safetensors").values()])
+
+    usual = weights([0, 1])
+    assert torch.equal(weights([2, 1], changed_nodules=[0, 1, 5]), usual)
+    assert not torch.equal(weights([0, 2]), usual)

@@ -1,4 +1,4 @@
-"""The glance learns from nodules alone, seen from about their middle, where the outliners will have put it."""
+"""The classifier learns from nodules alone, seen from about their middle, where the outliners will have put it."""
 
 from collections.abc import Mapping
 
@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from cancerdash.arrays import Array
-from cancerdash.scan.network import GLANCE_SIDE, READER_MM, TRAITS, Glance
-from training.fit import cross_entropy, fast, fitted
+from cancerdash.scan.networks.planar import CLASSIFIER_SIDE, PATCH_MM, TRAITS, Classifier
+from training.fit import cross_entropy, fast, fitted, placed
 from training.patches import DEVICE, SIDE, Patches, as_other_scanners, sometimes, tensor, uniform
 
 BATCH = 32
@@ -18,9 +18,9 @@ OFF_CENTRE_MM = 0.8
 SOLID_CALCIUM = 3.5  # on LIDC's scale, the benign patterns lie below
 
 
-def fit_glance(data: Mapping[str, Array], rows: Array, seed: int, steps: int, batches: int) -> dict[str, Tensor]:
+def fit_classifier(data: Mapping[str, Array], rows: Array, seed: int, steps: int, batches: int) -> dict[str, Tensor]:
     torch.manual_seed(seed)
-    patches, glance, count = Patches(data, rows, seed), Glance(), BATCH * batches
+    patches, classifier, count = Patches(data, rows, seed), Classifier(), BATCH * batches
     labels = tensor(np.stack([data["label"][rows] == "suspicious", data["label"][rows] != "unlikely"], 1))
     traits = tensor(np.stack([*(data[name][rows] for name in TRAITS), 2 * np.log(data["diameter_mm"][rows])], 1))
     traits -= traits.mean(0)
@@ -34,12 +34,12 @@ def fit_glance(data: Mapping[str, Array], rows: Array, seed: int, steps: int, ba
         # Calcium is benign at any size, but few calcified nodules are large.
         zoom = torch.where(is_calcified[chosen] & sometimes(0.4, count).flatten(), uniform(1, 2.2, count), 1)
         clicks = torch.randn(count, 2, device=DEVICE) * OFF_CENTRE_MM / patches.pixel_mm[chosen, None] / (SIDE // 2)
-        hu, _ = patches.views(chosen, clicks, GLANCE_SIDE, READER_MM / zoom)
+        hu, _ = patches.views(chosen, clicks, CLASSIFIER_SIDE, PATCH_MM / zoom)
         wanted = traits[chosen]
         wanted[:, -1] += 2 * zoom.log()
         with fast():
-            given = glance(as_other_scanners(hu, pictures=0.15)).float()
+            given = classifier(as_other_scanners(hu, pictures=0.15)).float()
         wrong = cross_entropy(given[:, :2], labels[chosen], reduction="none") @ label_weights
         return (wrong + (given[:, 2:] - wanted) ** 2 @ trait_weights).mean()
 
-    return fitted(glance, loss, steps)
+    return fitted(placed(classifier), loss, steps)

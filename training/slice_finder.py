@@ -7,8 +7,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from cancerdash.arrays import Array
-from cancerdash.scan.network import FINDER_MM, Finder
-from training.fit import fast, finding_loss, fitted
+from cancerdash.scan.networks.planar import FINDER_MM, Finder
+from training.fit import fast, finding_loss, fitted, placed
 from training.patches import DEVICE, Patches, as_other_scanners, blurred, sometimes, uniform
 
 BATCH = 20, 12  # with a nodule, and without
@@ -37,7 +37,7 @@ def fit_finder(data: Mapping[str, Array], rows: Array, seed: int, steps: int, ba
         hardness[hard] = EASIEST + logits[nodules:].detach().flatten(1).topk(40).values.sigmoid().mean(1)
         return finding_loss(logits, mask, nodules)
 
-    return fitted(finder, loss, steps)
+    return fitted(placed(finder), loss, steps)
 
 
 def _coarse(hu: Tensor) -> Tensor:

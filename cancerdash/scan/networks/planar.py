@@ -1,4 +1,4 @@
-"""The networks: a U-Net that reads a clicked spot or finds nodules or masses, and a plain one that only rates."""
+"""The networks that see one slice: U-Nets that find, outline and rate lesions, and a plain CNN that only rates."""
 
 from itertools import pairwise
 
@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-READER_SIDE, READER_MM = 64, 0.7
-GLANCE_SIDE = 48  # the middle of the reader's square
+PATCH_SIDE, PATCH_MM = 64, 0.7
+CLASSIFIER_SIDE = 48  # the middle of the patch
 FINDER_MM = 1.0
-MASS_SIDE, MASS_MM = 128, 3.0
+MASS_SIDE, MASS_PIXEL_MM = 128, 3.0
 # Lung, soft tissue and calcium, in Hounsfield units. A picture keeps only the first.
 WINDOWS = ((-1100, 150), (-250, 250), (100, 1000))
 # The last four are radiologists' mean ratings, less 3. The first two are log odds.
@@ -77,7 +77,7 @@ def mass_finder() -> Finder:
     return Finder((8, 16, 32, 48, 64))
 
 
-class Reader(nn.Module):
+class RatingUNet(nn.Module):
     """Outlines and rates the nodule at the middle of a square."""
 
     def __init__(self, widths: tuple[int, ...] = (16, 32, 64, 112)) -> None:
@@ -97,8 +97,8 @@ class Reader(nn.Module):
         return mask, self.rate(torch.cat([*pooled, middle, inside.sum((2, 3)).log() - 4], 1))
 
 
-class Glance(nn.Module):
-    """Rates the nodule at the middle of a square without outlining it, and so errs in other ways than a `Reader`.
+class Classifier(nn.Module):
+    """Rates the nodule at the middle of a square without outlining it, and so errs in other ways than a `RatingUNet`.
 
     It gives the log odds of suspicious, and then what only helps it to learn: those of not unlikely, TRAITS and size.
     """
@@ -110,8 +110,8 @@ class Glance(nn.Module):
         self.rate = nn.Sequential(nn.Dropout(0.2), nn.Linear(2 * 96, len(TRAITS) + 3))
 
     def forward(self, hu: Tensor) -> Tensor:
-        edge = (hu.shape[-1] - GLANCE_SIDE) // 2
-        features = self.levels[0](_with_click(hu[:, edge : edge + GLANCE_SIDE, edge : edge + GLANCE_SIDE]))
+        edge = (hu.shape[-1] - CLASSIFIER_SIDE) // 2
+        features = self.levels[0](_with_click(hu[:, edge : edge + CLASSIFIER_SIDE, edge : edge + CLASSIFIER_SIDE]))
         for level in self.levels[1:]:
             features = level(functional.max_pool2d(features, 2))
         middle = _bell(features.shape[-1], 3.5).to(hu.device)

@@ -1,0 +1,128 @@
+"""Lesions in a whole scan. The 3D detector finds and outlines them, and each is rated in its widest slice."""
+
+from dataclasses import replace
+from functools import partial
+from weakref import WeakKeyDictionary
+
+from cancerdash import progress
+from cancerdash.arrays import Array
+from cancerdash.scan.assess.spots import covers, measured, rated, rating_at
+from cancerdash.scan.chest import chest_of
+from cancerdash.scan.detect.whole_scan import (
+    NEAR_LUNG_MM,
+    REACH_MM,
+    SEARCHED,
+    Candidate,
+    Lesion,
+    find_large,
+    find_nodules,
+    nodule_at,
+)
+from cancerdash.scan.grid import COARSE_MM, point_of
+from cancerdash.scan.measure import Extent, extent_of, steadied_volume
+from cancerdash.scan.networks import weights
+from cancerdash.scan.networks.detector import Detector
+from cancerdash.scan.networks.inference import parallel_map
+from cancerdash.scan.rate import with_densities
+from cancerdash.scan.spot import NO_NODULE, OUTSIDE, SMALLEST_MM, VESSEL, Spot
+from cancerdash.scan.volume import Place, Volume
+
+LEAST_LISTED, LEAST_CLICKED = 0.15, 0.02  # confidence. A click gets the benefit of the doubt.
+SURELY_MASS_MM = 33  # the coarse grid is rough, so nearer 30 mm the fine one has the say
+PLAIN_MM = 8  # the detector seldom misses a solid nodule of this size
+AGREEMENT = (
+    1.5  # the outliners' diameter is within this factor of the detector's, unless they drew a part or a neighbour
+)
+
+_known: WeakKeyDictionary[Volume, dict[Detector, list[tuple[Lesion, Spot]]]] = WeakKeyDictionary()
+
+
+def assess(volume: Volume, place: Place, detector: Detector) -> Spot:
+    spot = _spot_at(volume, detector, point_of(volume, place)) or _in_own_slice(volume, place)
+    if spot.place.slice == place.slice:
+        return replace(spot, place=place)
+    return replace(spot, clicked=place)
+
+
+def suggest(volume: Volume, detector: Detector) -> list[Spot]:
+    large = _large_lesions(volume, detector)
+    progress.emit(SEARCHED, 10, 100)
+    spots = [replace(spot, confidence=lesion.confidence) for lesion, spot in large]
+    candidates = [candidate for candidate in find_nodules(volume, detector) if candidate.confidence >= LEAST_LISTED]
+    for done, spot in enumerate(parallel_map(partial(_suggestion, volume, detector), candidates), 1):
+        if spot:
+            _merge(volume, spots, spot)
+        progress.emit(SEARCHED, 80 + 20 * done / len(candidates), 100)
+    progress.emit(SEARCHED, 100, 100)
+    return sorted(spots, key=_urgency, reverse=True)
+
+
+def _merge(volume: Volume, spots: list[Spot], new: Spot) -> None:
+    """A lesion that is found twice is listed once, with the higher confidence."""
+    for at, spot in enumerate(spots):
+        if covers(volume, spot, new.place, 0.4):
+            spots[at] = replace(spot, confidence=max(spot.confidence or 0, new.confidence or 0))
+            return
+    spots.append(new)
+
+
+def _urgency(spot: Spot) -> tuple[bool, float]:
+    """Among the likely, the chance that it is both a lesion and a suspicious one."""
+    suspicion = 1 if spot.suspicion is None else spot.suspicion
+    return not spot.is_doubtful, (spot.confidence or 0) * suspicion
+
+
+def _large_lesions(volume: Volume, detector: Detector) -> list[tuple[Lesion, Spot]]:
+    """Found once for the whole scan, since a mass can be larger than any view round a click."""
+    known = _known.setdefault(volume, {})
+    if detector not in known:
+        likely = [lesion for lesion in find_large(volume, detector) if lesion.confidence >= LEAST_LISTED]
+        known[detector] = [(lesion, _large(volume, detector, lesion)) for lesion in likely]
+    return known[detector]
+
+
+def _large(volume: Volume, detector: Detector, lesion: Lesion) -> Spot:
+    """A mass keeps its coarse outline. A nodule gets a fine one, unless that catches only a part of it."""
+    extent = extent_of(volume, lesion.grid, lesion.inside)
+    if extent.outline.mean_mm > SURELY_MASS_MM:
+        return _with_extent(measured(volume, extent.place, extent.outline), extent)
+    fine = nodule_at(volume, detector, lesion.centre)
+    return _nodule(volume, fine if fine and fine.volume_mm3 > lesion.volume_mm3 / 2 else lesion)
+
+
+def _suggestion(volume: Volume, detector: Detector, candidate: Candidate) -> Spot | None:
+    spot = _spot_at(volume, detector, candidate.point)
+    return replace(spot, confidence=candidate.confidence) if spot and spot.diameter_mm >= SMALLEST_MM else None
+
+
+def _spot_at(volume: Volume, detector: Detector, point: Array) -> Spot | None:
+    for large, spot in _large_lesions(volume, detector):
+        if large.distance_mm(point) <= REACH_MM:
+            return spot
+    lesion = nodule_at(volume, detector, point) if chest_of(volume).is_near(point, NEAR_LUNG_MM) else None
+    return _nodule(volume, lesion) if lesion and lesion.confidence >= LEAST_CLICKED else None
+
+
+def _nodule(volume: Volume, lesion: Lesion) -> Spot:
+    """The diameters are the outliners', who learnt from radiologists' own outlines of real nodules."""
+    extent = extent_of(volume, lesion.grid, lesion.inside)
+    rating = rating_at(volume, extent.place)
+    if not 1 / AGREEMENT < rating.outline.mean_mm / extent.outline.mean_mm < AGREEMENT:
+        rating = with_densities(rating.ratings, volume.hu[extent.place.slice], volume.pixel_mm, extent.outline)
+    extent = extent._replace(volume_mm3=steadied_volume(extent.volume_mm3, rating.outline))
+    return _with_extent(rated(volume, extent.place, rating), extent)
+
+
+def _with_extent(spot: Spot, extent: Extent) -> Spot:
+    return replace(spot, mask=extent.mask, volume_mm3=round(extent.volume_mm3, 1))
+
+
+def _in_own_slice(volume: Volume, place: Place) -> Spot:
+    """Where the detector sees nothing, a faint or small nodule may still be plain to the outliners."""
+    if not chest_of(volume).is_near(point_of(volume, place), COARSE_MM):
+        return Spot(place, refused=OUTSIDE)
+    rating = rating_at(volume, place)
+    if rating.ratings["present"] < weights.calibration(is_picture=False).least_present:
+        return Spot(place, refused=NO_NODULE)
+    spot = rated(volume, place, rating)
+    return Spot(place, refused=VESSEL) if spot.type == "solid" and spot.diameter_mm > PLAIN_MM else spot

@@ -1,0 +1,150 @@
+"""The search of a whole scan by the 3D detector: for masses on the coarse grid, and for nodules on the fine one."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise, product
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+from scipy.special import expit
+
+from cancerdash import progress
+from cancerdash.arrays import Array
+from cancerdash.scan.chest import Chest, chest_of
+from cancerdash.scan.grid import COARSE_MM, FINE_MM, Grid, resampled
+from cancerdash.scan.networks.detector import MULTIPLE, STRIDE, Detector
+from cancerdash.scan.networks.inference import Detection, detected, parallel_map
+from cancerdash.scan.volume import Volume
+
+SEARCHED = progress.Series("Scan searched", progress.PART)  # in percent
+TILE_MM, OVERLAP_MM = 170, 9
+CHEST_WALL_MM = 40  # how far round the lungs a mass is looked for
+NEAR_LUNG_MM = 6  # the lungs' mask is coarse, and a nodule can bulge into the wall
+LEAST_LOG_ODDS = 1  # in the sweep, for a place to get a second look
+MOST_CANDIDATES = 200  # bounds the time that a lung full of nodules takes
+SECOND_LOOK, OUTLINE_CUBE = (32,) * 3, (40,) * 3  # voxels
+REACH_MM = 3  # how far a click may be from the lesion that it means
+MOST_RECENTRINGS = 3
+SMALLEST_LARGE_MM3 = 1500  # as of a ball of 14 mm, which is four voxels of the coarse grid
+# By the grid's voxel: the detector's log odds at which a mark is as likely false as true, and those that add 1.
+CALIBRATION = {FINE_MM: (7.0, 2.0), COARSE_MM: (4.0, 2.0)}
+
+
+class Candidate(NamedTuple):
+    confidence: float
+    point: Array
+
+
+class Lesion(NamedTuple):
+    confidence: float
+    grid: Grid
+    inside: Array  # the chance that each voxel of the grid belongs to this lesion
+
+    @property
+    def centre(self) -> Array:
+        return self.grid.points(np.array(ndimage.center_of_mass(self.inside)))
+
+    @property
+    def volume_mm3(self) -> float:
+        return float(self.inside.sum() * self.grid.mm**3)
+
+    def distance_mm(self, point: Array) -> float:
+        return float(np.linalg.norm(self.grid.points(np.argwhere(self.inside > 0.5)) - point, axis=1).min())
+
+
+def find_large(volume: Volume, detector: Detector) -> list[Lesion]:
+    """Every mass or large nodule that touches the lungs, however unlikely."""
+    chest = chest_of(volume)
+    lung = chest.grid.points(np.argwhere(chest.lungs))
+    if not len(lung):
+        return []
+    grid = Grid.between(lung.min(0) - CHEST_WALL_MM, lung.max(0) + CHEST_WALL_MM, COARSE_MM, MULTIPLE)
+    found = detected(detector, resampled(chest.hu, chest.grid.axes_mm, grid.axes_mm), is_coarse=True, mirror=True)
+    labels = ndimage.label(found.inside > 0.5)[0]
+    parts = (
+        labels == label for label in np.flatnonzero(np.bincount(labels.ravel()) * COARSE_MM**3 > SMALLEST_LARGE_MM3)[1:]
+    )
+    touching = (part for part in parts if chest.is_near(grid.points(np.argwhere(part)), COARSE_MM).any())
+    return [_lesion(found, grid, part) for part in touching]
+
+
+def find_nodules(volume: Volume, detector: Detector) -> list[Candidate]:
+    """Best first. Whatever the sweep sees gets a second look, from its own middle and from four sides."""
+    tiles = list(_tiles(chest_of(volume)))
+    swept: list[Candidate] = []
+    for done, candidates in enumerate(parallel_map(partial(_sweep, volume, detector), tiles), 1):
+        swept += candidates
+        progress.emit(SEARCHED, 10 + 60 * done / len(tiles), 100)
+    points = [candidate.point for candidate in _best_first(swept)[:MOST_CANDIDATES]]
+    return _best_first(list(parallel_map(partial(_second_look, volume, detector), points)))
+
+
+def nodule_at(volume: Volume, detector: Detector, point: Array) -> Lesion | None:
+    """The nodule at or beside `point`, outlined again from its own middle so that the exact point matters little."""
+    lesion, centres = None, []
+    centre = np.rint(point / FINE_MM).tolist()
+    while centre not in centres and len(centres) < MOST_RECENTRINGS:
+        centres.append(centre)
+        grid = Grid.around(np.array(centre) * FINE_MM, OUTLINE_CUBE, FINE_MM)
+        found = detected(detector, grid.sample(volume), mirror=True)
+        labels = ndimage.label(found.inside > 0.5)[0]
+        distances = np.linalg.norm(grid.points(np.argwhere(labels)) - point, axis=1)
+        if distances.min(initial=np.inf) > REACH_MM:
+            break
+        lesion = _lesion(found, grid, labels == labels[labels > 0][distances.argmin()])
+        centre = np.rint(lesion.centre / FINE_MM).tolist()
+    return lesion
+
+
+def _confidence(log_odds: float, mm: float = FINE_MM) -> float:
+    even, scale = CALIBRATION[mm]
+    return float(expit((log_odds - even) / scale))
+
+
+def _best_first(candidates: list[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: -candidate.confidence)
+
+
+def _lesion(found: Detection, grid: Grid, part: Array) -> Lesion:
+    """One connected `part` of what was found, with its soft edge."""
+    own = np.where(ndimage.binary_dilation(part) & (part | (found.inside <= 0.5)), found.inside, 0)
+    box = ndimage.find_objects(ndimage.maximum_filter(part, 5).astype(np.int8))[0]
+    cropped = Grid(grid.points(np.array([side.start for side in box])), own[box].shape, grid.mm)
+    return Lesion(_confidence(found.heat[*(np.argwhere(part) // STRIDE).T].max(), grid.mm), cropped, own[box])
+
+
+def _tiles(chest: Chest) -> Iterator[tuple[Array, Array]]:
+    """The corners of boxes that do not overlap, and that together hold the lungs and what lies beside them."""
+    points = chest.grid.points(np.argwhere(chest.distances_mm <= NEAR_LUNG_MM))
+    if not len(points):
+        return
+    spans = zip(points.min(0), points.max(0) + COARSE_MM, strict=True)
+    edges = [np.linspace(low, high, int((high - low) / TILE_MM) + 2) for low, high in spans]
+    for bounds in product(*map(pairwise, edges)):
+        low, high = np.transpose(bounds)
+        if len(within := points[np.all((points >= low) & (points < high), axis=1)]):
+            yield within.min(0) - COARSE_MM / 2, within.max(0) + COARSE_MM / 2
+
+
+def _cell_points(grid: Grid, cells: Array) -> Array:
+    return grid.points(cells * STRIDE + (STRIDE - 1) / 2)
+
+
+def _sweep(volume: Volume, detector: Detector, tile: tuple[Array, Array]) -> list[Candidate]:
+    low, high = tile
+    grid = Grid.between(low - OVERLAP_MM, high + OVERLAP_MM, FINE_MM, MULTIPLE)
+    heat = detected(detector, grid.sample(volume)).heat
+    is_peak = (heat > LEAST_LOG_ODDS) & (heat == ndimage.maximum_filter(heat, 5))
+    points = _cell_points(grid, np.argwhere(is_peak))
+    is_own = np.all((points > low - FINE_MM) & (points < high + FINE_MM), axis=1)
+    keep = is_own & chest_of(volume).is_near(points, NEAR_LUNG_MM)
+    return [Candidate(_confidence(odds), point) for odds, point in zip(heat[is_peak][keep], points[keep], strict=True)]
+
+
+def _second_look(volume: Volume, detector: Detector, point: Array) -> Candidate:
+    cube = Grid.around(point, SECOND_LOOK, FINE_MM).sample(volume)
+    upright, upturned = (detected(detector, view, mirror=True).heat for view in (cube, cube[::-1, ::-1]))
+    heat = (upright + upturned[::-1, ::-1]) / 2
+    middle = slice(len(heat) // 2 - 1, len(heat) // 2 + 1)
+    return Candidate(_confidence(heat[middle, middle, middle].max()), point)

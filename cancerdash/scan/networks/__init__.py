@@ -1,0 +1,1 @@
+"""The networks that find, outline and rate lesions, and their weights."""

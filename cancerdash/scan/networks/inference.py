@@ -1,0 +1,49 @@
+"""Running the networks on arrays."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import torch
+from threadpoolctl import ThreadpoolController
+
+from cancerdash.arrays import Array
+from cancerdash.scan.networks.detector import Detector
+from cancerdash.scan.networks.planar import Finder
+
+MOST_THREADS = 8
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+class Detection(NamedTuple):
+    heat: Array  # the log odds that a lesion is centred in each cell of two voxels a side
+    inside: Array  # the chance that each voxel is inside a lesion
+
+
+def parallel_map(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+    """A job to a core. The networks are too small to gain as much from sharing one job among the cores."""
+    openmp = ThreadpoolController().select(user_api="openmp")
+
+    def alone() -> None:
+        torch.get_num_threads()  # a thread's first use of torch sets its count, which would undo the limit
+        openmp.limit(limits=1)  # unlike torch's own setting, this holds for the one thread
+
+    with ThreadPoolExecutor(min(torch.get_num_threads(), MOST_THREADS), initializer=alone) as threads:
+        yield from threads.map(work, jobs)
+
+
+@torch.inference_mode()
+def segmented(finder: Finder, images: Array) -> Array:
+    """The chance that each pixel of `images` (images, rows, cols) is inside a lesion."""
+    return finder(torch.from_numpy(images)).sigmoid().numpy()
+
+
+@torch.inference_mode()
+def detected(detector: Detector, hu: Array, *, is_coarse: bool = False, mirror: bool = False) -> Detection:
+    """What the detector makes of one box of a grid. With `mirror`, it is the mean with that of the mirror image."""
+    views = torch.from_numpy(np.stack([hu, hu[..., ::-1]] if mirror else [hu]))
+    heat, inside = detector(views, torch.full((len(views),), float(is_coarse)))
+    maps = heat, inside.sigmoid()
+    return Detection(*(((each[0] + each[1].flip(-1)) / 2 if mirror else each[0]).numpy() for each in maps))
