@@ -67,6 +67,7 @@ def read(
     shared_with: Several = (),
     label_order: Literal["first-seen", "numbered"] | None = None,
     file_ids: Literal["shared", "separate"] | None = None,
+    repeated_genes: Literal["merge", "apart"] | None = None,
     strand: Literal["none", "forward", "reverse"] | None = None,
 ) -> Cohort:
     """Read data into a cohort. What you leave out is inferred, or else asked in `cohort.questions`.
@@ -102,6 +103,7 @@ def read(
         shared_with: A second cohort's files. Only the genes that they also have are kept.
         label_order: How a CLS file's names go with its labels.
         file_ids: Whether an id that is in two stacked files is one patient.
+        repeated_genes: Whether several rows of one gene become one feature.
         strand: Which of STAR's columns of counts to read.
 
     Returns:
