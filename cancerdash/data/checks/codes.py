@@ -17,26 +17,8 @@ from cancerdash.words import count, listing, quoted
 FEWEST_VALUES = 20  # with fewer, any value may stand apart by chance
 MOST_CATEGORIES = 100
 _HIGH_CODES = [
-    99.9,
-    999.9,
-    99.99,
-    77,
-    88,
-    97,
-    98,
-    99,
-    777,
-    888,
-    996,
-    997,
-    998,
-    999,
-    7777,
-    8888,
-    9998,
-    9999,
-    99999,
-    999999,
+    *(77, 88, 97, 98, 99, 99.9, 99.99, 777, 888, 996, 997, 998, 999, 999.9),
+    *(7777, 8888, 9998, 9999, 99999, 999999),
 ]
 _LOW_CODES = [-1, -7, -8, -9, -77, -88, -98, -99, -99.9, -888, -998, -999, -9999, -99999]
 ICD_O_MORPHOLOGY = (8000, 9993)
@@ -44,6 +26,7 @@ _CODED = re.compile(
     r"\b(codes?|icd\w*|histology|morphology|topography|race|ethnicity|marital|region|county|site|cent(er|re)|hospital|"
     r"inst|institution|cohort|batch|plate|\w*type|\w*clust(er)?|laterality)\b"
 )
+_NEVER_ZERO = re.compile(r"\b(bmi|body mass index|weight|height|glucose|blood pressure|[sd]bp|chol(esterol)?)$")
 _QUANTITY = re.compile(r"\b(grade|stage|n|no|num|number|total|count|score|size|rate|percent|days|months|mean|sites)\b")
 
 
@@ -60,7 +43,7 @@ def with_codes(table: Table) -> Table:
             continue
         if _are_categories(seen, times, table.plain[name]):
             coded[name] = seen
-        elif sentinels := _sentinels(seen, times):
+        elif sentinels := _sentinels(seen, times, table.plain[name]):
             gaps[name] = sentinels
     if not gaps and not coded:
         return table
@@ -81,11 +64,11 @@ def _suspects(table: Table, among: Array) -> Array:
     values = table.values if among.all() else table.values.compress(among, axis=1)
     if not values.size:
         return np.arange(0)
-    at_an_end = np.isin(np.fmax.reduce(values), _HIGH_CODES) | np.isin(np.fmin.reduce(values), _LOW_CODES)
+    at_an_end = np.isin(np.fmax.reduce(values), _HIGH_CODES) | np.isin(np.fmin.reduce(values), [*_LOW_CODES, 0])
     return np.flatnonzero(among)[at_an_end | ~(values[:FEWEST_VALUES] % 1 > 0).any(axis=0)]
 
 
-def _sentinels(seen: Array, times: Array) -> list[float]:
+def _sentinels(seen: Array, times: Array, plain: str) -> list[float]:
     """The usual codes that stand at either end of the sorted values `seen`, well apart from the rest."""
     low = int(np.logical_and.accumulate(np.isin(seen, _LOW_CODES)).sum())
     high = len(seen) - int(np.logical_and.accumulate(np.isin(seen[::-1], _HIGH_CODES)).sum())
@@ -99,6 +82,9 @@ def _sentinels(seen: Array, times: Array) -> list[float]:
     bottom = next(
         (at for at in range(min(low, top - 2), 0, -1) if _is_below(seen[at:top], seen[at - 1], times[:at].sum())), 0
     )
+    rest = seen[bottom:top]
+    if _NEVER_ZERO.search(plain) and len(rest) > 10 and rest[0] == 0 and rest[1] > 0.1 * rest[-1]:
+        bottom += 1
     return [*seen[:bottom], *seen[top:]]
 
 

@@ -47,10 +47,12 @@ def telling_the_time(table: Table, names: list[str], time: Array) -> dict[str, s
     years = {name: dates.as_years(dates.days_in(table, name, order))[rows] for name in candidates.date_columns(table)}
     starts, found = numbers | years, {}
     start_values = np.array(list(starts.values()))
-    for name in numbers.keys() & names:
-        column = numbers[name]
-        if abs(_correlations(column[None], time)[0]) > 0.995:
+    for name in set(clinical) & set(names):
+        column = table[name][rows]
+        if _in_bands_of(column, time) or (name in numbers and _in_order_of(column, time)):
             found[name] = "the follow-up time in another form"
+        elif name not in numbers:
+            continue
         elif _bounded_by(column, time, named=bool(vocabulary.TIME.search(table.plain[name]))):
             found[name] = "a time within or after follow-up"
         else:
@@ -82,6 +84,25 @@ def _correlations(columns: Array, time: Array) -> Array:
     x, t = (present * (each - each.sum(axis=1, keepdims=True) / rows) for each in (x, t))
     spread = np.sqrt((x * x).sum(axis=1) * (t * t).sum(axis=1))
     return np.divide((x * t).sum(axis=1), spread, np.zeros(len(x)), where=(spread > 0) & (rows[:, 0] >= FEWEST_ROWS))
+
+
+def _in_order_of(column: Array, time: Array) -> bool:
+    """Whether a column puts the rows in the time's order or the reverse, as another unit or a logarithm does."""
+    present = ~np.isnan(column)
+    ranks = [np.searchsorted(np.sort(each), each).astype(float) for each in (column[present], time[present])]
+    return bool(present.any() and abs(_correlations(ranks[0][None], ranks[1])[0]) > 0.995)
+
+
+def _in_bands_of(column: Array, time: Array) -> bool:
+    """Whether each of a column's few values has a stretch of time to itself, as "over 5 years" does."""
+    present = ~np.isnan(column)
+    column, time = column[present], time[present]
+    sizes = np.unique(column, return_counts=True)[1]
+    if not 2 <= len(sizes) <= MOST_LEVELS or np.sort(sizes)[-2] < 2 * FEWEST_A_CLASS:
+        return False
+    by_time = np.lexsort([column, time])
+    changes = np.count_nonzero(np.diff(column[by_time]))
+    return bool(changes < len(sizes) and len(np.unique(time)) > 2 * len(sizes))
 
 
 def _bounded_by(column: Array, time: Array, named: bool) -> bool:

@@ -8,7 +8,8 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
 from cancerdash.data.infer import endpoint
-from cancerdash.data.infer.evidence import Shorter
+from cancerdash.data.infer.evidence import Shorter, distinct
+from cancerdash.data.infer.identifiers import clinical_columns
 from cancerdash.data.table import Table
 from cancerdash.findings import Answer, Finding, Question
 
@@ -17,6 +18,8 @@ DENIES = re.compile(r"\b(censored|cnsr)\b|^(is |still )?(alive|living|survived?|
 EITHER_WAY = re.compile(r"^(\w+ )*(survival|surv)$")  # 1 is the survivors in some files, and the deaths in others
 CENSORING = re.compile(r"\bcens(or|oring)?\b")  # 1 is usually the event, though the name says the opposite
 OUTRIGHT = re.compile(r"\b(event|death|dead|died|deceased|recur|relaps|progress|metasta)(?!.* free)")
+ALIVE_OR_DEAD = re.compile(r"(is |still |patient )?((?P<alive>alive|living)|dead|died|death|deceased)")
+OF_A_DEATH = re.compile(r"\b(date|days?|year|age|cause)\b.*\bdeath\b|\bdeath (date|days)\b")  # empty for the living
 YES_OR_NO = ({"0", "1"}, {"no", "yes"}, {"n", "y"}, {"false", "true"}, {"f", "t"})
 SUGGESTIVE, STRONG = 2, 3  # z scores
 FEWEST_WITNESSES = 5
@@ -85,15 +88,15 @@ def witness(table: Table, name: str, rows: dict[str, Array]) -> tuple[str, str] 
 
     The rows that the other column calls free of an event all have one value, and many of its events have the other.
     """
-    for other, words in table.plain.items():
+    for other in clinical_columns(table):
+        words = table.plain[other]
         if other == name or vocabulary.EARLIER.search(words):
             continue
-        levels = table.columns.levels.get(other, ())
-        well = [level for level in levels if endpoint.is_censoring(level)] if len(levels) <= 10 else []
-        if well and any(endpoint.endpoint_in(level) for level in levels if level not in well):
-            free = np.isin(table[other], [levels.index(level) for level in well])
-            ill, said = ~free & ~np.isnan(table[other]), f"says “{well[0]}”"
-        elif re.search(r"\b(date|days?|year|age|cause)\b.*\bdeath\b|\bdeath (date|days)\b", words) and not well:
+        codes, labels = table.categories(other) if len(distinct(table[other], 10)) <= 10 else (np.zeros(0), [])
+        if well := _free_of_events(words, labels):
+            free = np.isin(codes, [labels.index(label) for label in well])
+            ill, said = ~free & (codes >= 0), f"says “{well[0]}”"
+        elif OF_A_DEATH.search(words):
             ill, said = ~np.isnan(table[other]), "is empty"
             free = ~ill
         else:
@@ -105,6 +108,18 @@ def witness(table: Table, name: str, rows: dict[str, Array]) -> tuple[str, str] 
             if enough and (free & mask).sum() <= 0.02 * spared:
                 return label, f"“{other}” {said} for {spared:,} rows that have the other value."
     return None
+
+
+def _free_of_events(words: str, labels: list[str]) -> list[str]:
+    """The values that beyond doubt mean no event, by their own words or by the name of a column of yes and no."""
+    spelled = {label.casefold() for label in labels}
+    if spelled == {"a", "d"} and vocabulary.EVENT.search(words):
+        return [min(labels, key=str.casefold)]
+    if spelled in YES_OR_NO and (outright := ALIVE_OR_DEAD.fullmatch(words)):
+        no, yes = sorted(labels, key=str.casefold)
+        return [yes if outright["alive"] else no]
+    well = [label for label in labels if endpoint.is_censoring(label)]
+    return well if any(endpoint.endpoint_in(label) for label in labels if label not in well) else []
 
 
 def _likely(name: str, event: str, labels: list[str], why: str) -> Direction:

@@ -16,6 +16,7 @@ from cancerdash.findings import Answer
 from cancerdash.words import listing
 
 _DATE_NAME = re.compile(r"date\b|\bdt\b")
+_AT_ENTRY = re.compile(r"ent(ry|er)|start|baseline|enrol|diagnos|dx")
 
 
 def as_classes(table: Table, name: str) -> Answer:
@@ -58,6 +59,8 @@ def possible_follow_up(table: Table, event: str, loosely: bool = False) -> Itera
     )
     if is_event or (is_flag and words in ("class", "label", "target", "y")):
         yield from _from_dates(table, event)
+    if is_event:
+        yield from _from_ages(table, event)
     if is_event or (is_flag and loosely):
         yield from _from_numbers(table, event)
     elif is_flag:
@@ -83,6 +86,16 @@ def _from_numbers(table: Table, event: str) -> Iterator[Answer]:
             if (stops or not from_zero) and (start := _start_of(table, name)):
                 yield _between(event, start, [name], values_in(table, event))
             yield as_follow_up(table, event, name)
+
+
+def _from_ages(table: Table, event: str) -> Iterator[Answer]:
+    """Follow-up from an age at entry to another age that is nearly always higher, and never lower."""
+    ages = [name for name in clinical_columns(table) if table.plain[name].startswith("age")]
+    ages = [name for name in ages if candidates.could_be_time(table, name)]
+    for start, end in product(ages, ages):
+        later = (table[end] > table[start]).mean() > 0.8 and not (table[end] < table[start]).any()
+        if later and _AT_ENTRY.search(table.plain[start]):
+            yield _between(event, start, [end], values_in(table, event))
 
 
 def _start_of(table: Table, end: str) -> str | None:

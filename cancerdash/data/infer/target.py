@@ -148,13 +148,15 @@ def _named_target(table: Table, columns: list[str]) -> str | None:
     strongest_rival = max((confidence[name] for name in rivals), default=Confidence.NONE)
     if strongest_rival == confidence[best]:
         return None
-    if confidence[best] == Confidence.SURE and not table.plain[best].startswith("diagnos"):
+    last = candidates.last_column(table)
+    # A diagnosis may be a predictor, and so may a class of severity where the table ends in an event.
+    ends_in_event = last in rivals and confidence[last] == Confidence.EVENT and len(distinct(table[best], 2)) > 2
+    if confidence[best] == Confidence.SURE and not (table.plain[best].startswith("diagnos") or ends_in_event):
         return best
     if confidence[best] >= Confidence.LIKELY and candidates.names_a_disease(table, best):
         return best
     if strongest_rival >= Confidence.EVENT:
         return None
-    last = candidates.last_column(table)
     if len(table.columns) > WIDE or best == last:
         return best
     # A diagnosis or a subtype among many is as often a predictor. By custom, the outcome comes first or last.
