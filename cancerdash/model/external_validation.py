@@ -199,6 +199,7 @@ class ExternalValidation:
         return {
             "model": self.model.name,
             "rows": len(self.scored),
+            **self.outcome.counts(),
             "refused": self.refused,
             "seen_in_training": self.seen,
             "scores": _plain(self.scores),

@@ -4,6 +4,7 @@ import math
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import cancerdash
@@ -78,6 +79,16 @@ def test_a_column_of_many_categories_has_a_term_for_each():
 def test_a_model_that_is_no_formula_has_no_equation():
     assert equation.blocks(model("naive-bayes")) == []
     assert Model.of(study_of(clinic(), prepare=["bin-smooth", "standardize"])).equation is None
+
+
+def test_export_takes_the_best_equation_and_says_that_another_model_did_better(capsys, tmp_path):
+    x = np.random.default_rng(0).normal(size=(120, 2))
+    ring = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "label": (np.hypot(*x.T) > 1.2).astype(int)})
+    recipe = cancerdash.Recipe(models=["logistic", "naive-bayes"], folds=2)
+    cancerdash.run(cancerdash.read(ring), recipe, out=tmp_path / "study", workers=1)
+    assert main(["export", str(tmp_path / "study"), "--out", str(page := tmp_path / "calculator.html")]) == 0
+    assert "The study's best model is Naive Bayes" in " ".join(capsys.readouterr().out.split())
+    assert "Logistic regression" in page.read_text("utf-8")
 
 
 def test_export_writes_the_chosen_model_and_never_another(refusal, capsys, tmp_path):

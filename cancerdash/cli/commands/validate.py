@@ -22,11 +22,12 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from cancerdash.api import load_model
     from cancerdash.model.external_validation import validate
+    from cancerdash.report.text.external import about_validation
 
     reading = options.roles_from(args), options.layout_from(args), recoding_from(args)
     validation = validate(load_model(args.model), args.data, *reading)
     if args.json:
-        output.print_json(validation.describe(args.subgroup))
+        output.print_json(validation.describe(args.subgroup) | {"headline": about_validation(validation)})
     else:
         _print(validation, args.subgroup)
 
