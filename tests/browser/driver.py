@@ -84,7 +84,9 @@ def settled(page, starts_within_ms=300):
 
 def go_to(page, screen):
     """Change screen by the navigation bar, which keeps the visitor's state."""
-    page.get_by_test_id("stTopNavLink").filter(has_text=screen).first.click()
+    link = page.get_by_test_id("stTopNavLink").filter(has_text=screen).first
+    link.click()
+    expect(link).to_have_attribute("aria-current", "page")  # after typing, the link waits for the value
     settled(page)
 
 

@@ -85,9 +85,8 @@ def test_too_many_images_are_offered_as_a_sample_that_fits(page, server, tmp_pat
     upload(page, shutil.make_archive(tmp_path / "images", "zip", tmp_path / "images"))
     expect(page.get_by_text("cannot take all 140 images")).to_be_visible()
     press(page, "Train on a sample of up to 132 images")
-    button(page, "Train a CNN instead").or_(button(page, "Cancel")).first.wait_for()
+    button(page, "Train a CNN instead").or_(button(page, "Change and rerun")).first.wait_for()
     if button(page, "Train a CNN instead").is_visible():
         button(page, "Train a CNN instead").click()
-    press(page, "Cancel")
-    press(page, "Change the methods")
-    expect(page.get_by_text("132 images")).to_be_visible()
+    press(page, "Change and rerun")
+    expect(page.get_by_text("images.zip: 132 images")).to_be_visible()

@@ -53,8 +53,9 @@ def test_data_that_fails_leaves_the_result_and_data_that_works_is_named_as_the_v
         page.get_by_role("button", name="Check with this data").click()
 
     page.goto("/papers?paper=breast-recurrence")
-    button(page, "Check this paper").or_(button(page, "Run again")).click()
-    expect(button(page, "Cancel")).to_be_visible()
+    button(page, "Use my data").wait_for()
+    if button(page, "Check this paper").is_visible():  # or the first test has checked it
+        press(page, "Check this paper")
     expect(button(page, "Run again")).to_be_visible()
     Image.new("RGB", (64, 64), "teal").save(picture := tmp_path / "holiday.jpg")
     check_with(picture)

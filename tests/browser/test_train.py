@@ -85,7 +85,7 @@ def test_roles_can_be_changed_and_a_bad_file_is_explained(page, shared, tmp_path
     upload(page, bad)
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("cut off")
     upload(page, shared / "data/tables/rotterdam.csv")
-    expect(page.get_by_text("The outcome is not clear")).to_be_visible()
+    expect(page.get_by_text("Which is the outcome?").first).to_be_visible()
     choose(page, "Outcome", "recur")
     expect(
         page.get_by_text("Left out “rtime”, “dtime” and “death”").or_(page.get_by_text("known only after"))
