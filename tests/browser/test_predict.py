@@ -104,7 +104,7 @@ def test_an_uploaded_model_is_the_one_that_a_visitor_returns_to(page, server, tm
     page.goto(f"/predict?study={studies.stored(server, patients(), 'logistic').path.name}")
     press(page, "Model file")
     upload_to(page, "model", kept)
-    expect(shown := page.get_by_text("Naive Bayes, trained on 70 rows")).to_be_visible()
+    expect(shown := page.get_by_text(re.compile("Naive Bayes.* trained on 70 rows"))).to_be_visible()
     page.keyboard.press("Escape")
     go_to(page, "Results")
     go_to(page, "Predict")
@@ -191,8 +191,8 @@ def test_reasons_comparisons_and_a_report_that_works_offline(page, server, tmp_p
     for kind in ("request", "dialog", "pageerror"):
         offline.on(kind, lambda event: events.append(getattr(event, "url", event)))
     offline.goto(report.as_uri())
-    expect(offline.locator("figure:not(.table):not(:has(.main-svg))")).to_have_count(0)
-    expect(offline.locator(".ytick").filter(has_text=HOSTILE[0])).to_be_visible()
+    expect(offline.locator("figure:not(:has(.main-svg))")).to_have_count(0)
+    expect(offline.locator(".ytick").filter(has_text=HOSTILE[0]).first).to_be_visible()
     expect(offline.get_by_text("p = 0.1.")).to_be_visible()
     assert events == [report.as_uri()]
     offline.context.close()

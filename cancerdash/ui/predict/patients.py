@@ -16,7 +16,7 @@ from cancerdash.ui.widgets.models import Chosen
 from cancerdash.words import count
 
 MOST_SHOWN = 1_000
-MADE_UP = "a made-up example"
+MADE_UP = "started from a made-up example"
 
 
 @dataclass
@@ -25,6 +25,11 @@ class Patient:
 
     values: form.Values = field(default_factory=dict)
     example: form.Values = field(default_factory=dict)  # that they started from
+
+    def start_from(self, example: form.Values) -> None:
+        self.example = example
+        self.values.clear()  # the form's fields write to this very dict
+        self.values.update(example)
 
     @property
     def is_made_up(self) -> bool:
@@ -41,10 +46,9 @@ def one(chosen: Chosen, settings: answer.Settings) -> None:
     model, patient = chosen.model, draft.part(Patient)
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Fill in an example", icon=":material/person:"):
-            patient.example = form.values_of(model, form.example(model))
-            patient.values = dict(patient.example)
+            patient.start_from(form.values_of(model, form.example(model)))
         if st.button("Clear", type="tertiary"):
-            patient.example, patient.values = {}, {}
+            patient.start_from({})
         if patient.is_made_up:
             st.caption("Some values are from a made-up patient. Clear them before you enter a real one.")
     row = form.row_of(model, patient.values)

@@ -1,6 +1,7 @@
 """Asking for an analysis of a study, and waiting for it."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -28,6 +29,8 @@ def on_request(
     """
     key, runner = str(analyses.path_of(stored, analysis, *arguments)), shared_runner()
 
+    own = f"{button} {stored.path.name} {Path(key).name}"
+
     def start() -> None:
         runner.submit(key, analyses.make, str(stored.path), analysis, arguments, options)
 
@@ -42,7 +45,7 @@ def on_request(
     if job and job.error:
         st.error(elements.plain(job.error), icon=":material/error:")
     result = analyses.read(stored, analysis, *arguments)
-    if (result is None or repeatable) and st.button(button, key=f"{button} {key}", icon=":material/play_arrow:"):
+    if (result is None or repeatable) and st.button(button, key=own, icon=":material/play_arrow:"):
         with elements.telling_errors():
             start()
             st.rerun()

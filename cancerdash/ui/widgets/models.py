@@ -18,7 +18,7 @@ from cancerdash.workspace.model_file import model_bytes
 @dataclass(frozen=True, eq=False)
 class Chosen:
     model: Model
-    key: str = field(default_factory=lambda: secrets.token_hex(4))  # of its widgets, and of what is cached for it
+    key: str = field(default_factory=lambda: secrets.token_hex(4))  # of what is cached for it
 
 
 def of_study(stored: StudyFolder, name: str) -> Chosen:

@@ -29,10 +29,15 @@ def title(stored: StudyFolder) -> str:
 def label(stored: StudyFolder) -> str:
     """The title, and what tells the study from another of the same title."""
     try:
-        created = f"{stored.record().created:%d %b %H:%M:%S}"
-    except InputError:
+        return _label(stored, stored.path.stat().st_mtime_ns, stored.finished)
+    except (InputError, OSError):
         return title(stored)
-    return f"{title(stored)} · {created}" if stored.finished else f"{title(stored)} · {created} · unfinished"
+
+
+@st.cache_data(scope="session", max_entries=4 * MOST_LISTED, show_spinner=False, hash_funcs={StudyFolder: str})
+def _label(stored: StudyFolder, changed: int, finished: bool) -> str:
+    said = f"{stored.title} · {stored.record().created:%d %b %H:%M:%S}"
+    return said if finished else f"{said} · unfinished"
 
 
 def shown(name: str) -> StudyFolder | None:
@@ -59,20 +64,17 @@ def picker(current: StudyFolder) -> None:
 def actions(stored: StudyFolder) -> None:
     """Each control's key names its study, so that a late click cannot land on another."""
     name = stored.path.name
+
+    def rename(typed: str) -> None:
+        if stored.path.exists():  # or the page says that it is gone
+            stored.rename(typed)
+
     with telling_errors():
         if st.button("Change and rerun", key=f"change {name}", icon=":material/tune:"):
             state.change(stored)
     with st.popover("Rename", icon=":material/edit:", key=f"rename {name}"):
         about = "Downloads and printed pages carry it. Clear it to go back to the first one."
-        fields.bound(
-            st.text_input,
-            "Title",
-            title(stored),
-            stored.rename,
-            key=f"title {name}",
-            help=about,
-            width=340,
-        )
+        fields.bound(st.text_input, "Title", title(stored), rename, key=f"title {name}", help=about, width=340)
     with st.popover("Delete", icon=":material/delete:", key=f"delete {name}"):
         st.markdown(f"This removes **{plain(title(stored))}**, its model and its copy of the data from the disk.")
         st.button("Delete for good", key=f"delete for good {name}", type="primary", on_click=_delete, args=(stored,))
