@@ -20,7 +20,7 @@ from cancerdash.scan.case.compare import centre_of
 from cancerdash.scan.case.opening import open_scan
 from cancerdash.scan.volume import Volume, hounsfield
 
-SCANS = ("ct/lidc_0003", "chests/lidc_0028", "chests/lidc_0306", "chests/lidc_0295")
+SCANS = ("ct/lidc_0003", "chests/lidc_0028", "chests/lidc_0306", "chests/lidc_0007")
 NODULES, DIAMETERS_MM, BEND_MM, SHIFT_MM, NOISE_HU = 18, (5, 15), 5, 12, 30
 GROWTH = {"stable": 1.0, "grown": 2.0, "new": 1.0}  # in volume
 
@@ -75,6 +75,7 @@ def trial(scan: Volume, random: np.random.Generator, tally: Counter[tuple[str, s
     later = replace(later, hu=hounsfield(later.hu + NOISE_HU * random.standard_normal(later.hu.shape, np.float32)))
     case = Case(later)
     marks = [case.mark(later.nearest(place)) for place, _, _ in inserted]
+    case.search()
     clock, cpu = perf_counter(), process_time()
     case.compare(earlier, days=180)
     took = f"{perf_counter() - clock:.1f} s ({process_time() - cpu:.0f} s of CPU)"
@@ -84,6 +85,11 @@ def trial(scan: Volume, random: np.random.Generator, tally: Counter[tuple[str, s
         if change and truth != "new":
             apart = np.inf if not change.before else centre_of(earlier, change.before) - earlier.to_patient(origin)
             tally["paired", "rightly" if np.linalg.norm(apart) < 4 else "wrongly or not"] += 1
+    for nodule in case.nodules:
+        if nodule not in marks and (change := case.change(nodule)):
+            tally["not inserted, but suggested", change.status] += 1
+    for _, pairing in case.lost:
+        tally["suggested in the earlier scan alone", "unknown" if pairing.unknown else "gone"] += 1
     return took
 
 

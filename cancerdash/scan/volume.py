@@ -180,7 +180,7 @@ class Volume:
         """Down and across its slice."""
         return self.pixel_mm * place[1:]
 
-    def place(self, col: float, row: float, z_mm: float | None = None) -> Place:
+    def place(self, *, col: float, row: float, z_mm: float | None = None) -> Place:
         """The place of a pixel as stored, in the slice nearest to `z_mm`."""
         rows, cols = self.hu.shape[:0:-1] if self.turn.swap else self.hu.shape[1:]
         if not (0 <= col <= cols - 1 and 0 <= row <= rows - 1):

@@ -132,7 +132,8 @@ def _look(
     if fit < LEAST_AGREEMENT_NEAR:
         return Pairing(unknown="the scans are poorly aligned at this place")
     # Look again, since a nodule that was not suggested may yet be there.
-    if is_same(again := assess(other, other.nearest(other.from_patient(expected)))):
+    again = assess(other, other.nearest(other.from_patient(expected)))
+    if is_same(again) and (again.mask or not spot.mask):  # what only one slice shows may be a vessel cut across
         return Pairing(replace(again, clicked=None))
     if _contrast(other, expected, spot.diameter_mm) > FAINT * _contrast(own, centre, spot.diameter_mm):
         return Pairing(unknown="the other scan shows something at this place, but it could not be measured")
