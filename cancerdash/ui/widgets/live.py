@@ -3,10 +3,7 @@
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
-from html import unescape
-from typing import Any
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from cancerdash.progress import Event
@@ -14,7 +11,7 @@ from cancerdash.report.charts import diagnostics
 from cancerdash.report.charts.style import Pen, pens
 from cancerdash.study.recipe import Recipe
 from cancerdash.ui import state
-from cancerdash.ui.widgets import elements, sweep
+from cancerdash.ui.widgets import elements, growing, sweep
 from cancerdash.words import count, duration
 from cancerdash.workspace.folder import StudyFolder
 from cancerdash.workspace.jobs import Job, shared_runner
@@ -66,28 +63,7 @@ def progress_charts(events: list[Event], line_pens: Mapping[str, Pen] | None = N
     drawn = list(diagnostics.progress(events, line_pens).items())[:MOST_CHARTS]
     for (title, figure), place in zip(drawn, elements.two_columns(), strict=False):
         with place:
-            _lines(figure, title)
-
-
-def _lines(figure: go.Figure, title: str) -> None:
-    """A chart of lines that are still growing. Streamlit rebuilds a Plotly chart, and so blinks; Vega's it updates."""
-    traces = [trace for trace in figure.data if not trace.fill]
-    names = [unescape(trace.name or "") for trace in traces]
-    points = [
-        {"line": name, "x": float(x), "y": float(y)}
-        for name, trace in zip(names, traces, strict=True)
-        for x, y in zip(trace.x, trace.y, strict=True)
-    ]
-    legend = {"orient": "bottom", "title": None, "columns": 2} if any(names) else None
-    axes = {"x": figure.layout.xaxis, "y": figure.layout.yaxis}
-    encoding: dict[str, Any] = {
-        name: {"field": name, "type": "quantitative", "title": unescape(axis.title.text), "scale": {"zero": False}}
-        for name, axis in axes.items()
-    }
-    colours = {"domain": names, "range": [trace.line.color for trace in traces]}
-    encoding["color"] = {"field": "line", "scale": colours, "legend": legend}
-    st.markdown(f"**{elements.plain(title)}**")
-    st.vega_lite_chart(points, {"mark": {"type": "line", "point": True}, "encoding": encoding}, height=420, alt=title)
+            growing.chart(figure, title)
 
 
 def _status(job: Job) -> str:

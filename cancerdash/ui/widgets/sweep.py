@@ -10,12 +10,12 @@ from cancerdash.report.text import explore
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.study import Study
 from cancerdash.ui import state
-from cancerdash.ui.widgets import elements
+from cancerdash.ui.widgets import elements, growing
 from cancerdash.workspace.folder import StudyFolder
 
 
 def live(recipe: Recipe, events: Iterable[Event]) -> None:
-    elements.chart(*charts.so_far(recipe, events), key="sweep so far")
+    growing.chart(*charts.so_far(recipe, events))
 
 
 def finished(study: Study, stored: StudyFolder) -> None:
