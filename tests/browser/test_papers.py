@@ -65,7 +65,8 @@ def test_data_that_fails_leaves_the_result_and_data_that_works_is_named_as_the_v
 
     (own := tmp_path / "mine.csv").write_bytes(samples()["wdbc"].source().read())
     check_with(own)
-    expect(page.get_by_role("heading", name=re.compile(r"On your data, .*mine\.csv"))).to_be_visible()
+    expect(page.get_by_role("heading", name="With your data")).to_be_visible()
+    expect(page.get_by_text(re.compile(r"This ran on .*mine\.csv"))).to_be_visible()
     press(page, "Forget my data")
     expect(button(page, "Check this paper")).to_be_visible()
     assert not list(server.workspace.rglob("mine.csv"))

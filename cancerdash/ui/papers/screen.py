@@ -59,12 +59,8 @@ def about(paper: Paper) -> None:
 def findings(paper: Paper, result: Reproduction, on_own_data: bool) -> None:
     if on_own_data:
         download.name_after(f"{paper.name} on my data")
-        st.subheader(plain(_on_own_data(result)), anchor=False)
-        st.warning(
-            "Only the reported figures below are from the paper. The others are from your data, and they check the "
-            "paper only if that is a copy of its own.",
-            icon=":material/folder_open:",
-        )
+        result = _retitled(result)
+        _on_own_data(result)
     else:
         st.subheader(report.answer(result), anchor=False)
     st.caption(plain(report.how_measured(result)))
@@ -92,11 +88,24 @@ def findings(paper: Paper, result: Reproduction, on_own_data: bool) -> None:
         _limits(paper)
 
 
-def _on_own_data(result: Reproduction) -> str:
-    claim = result.claims[0]
-    return (
-        f"On your data, {listing(result.data)}, the paper's protocol gives {claim.as_published.value:.1%}, "
-        f"and ours {claim.leak_free.value:.1%}."
+def _retitled(result: Reproduction) -> Reproduction:
+    """A claim's title names the paper's data set, which is not what was run."""
+    claims = [
+        claim.model_copy(update={field: f"Against the paper's {getattr(claim, field)}" for field in ("name", "table")})
+        for claim in result.claims
+    ]
+    return result.model_copy(update={"claims": claims})
+
+
+def _on_own_data(result: Reproduction) -> None:
+    published, leak_free = result.claims[0].as_published.value, result.claims[0].leak_free.value
+    said = f"With your data, the paper's protocol gives {published:.1%}, and ours {leak_free:.1%}."
+    st.subheader(said, anchor=False)
+    elements.warnings(
+        [
+            f"This ran on {listing(result.data)}. Only the reported figures are the paper's. "
+            "The others check the paper only if your data is a copy of its own."
+        ]
     )
 
 
