@@ -23,6 +23,10 @@ def table(name, cells, **layout):
     ("name", "values", "codes"),
     [
         ("age", AGES, [999] * 15),
+        ("bmi", [age / 2 for age in AGES], [0] * 9),
+        ("nodes", [age - 35 for age in AGES], [95, 96, 98, 99] * 3),
+        ("size", AGES, [990, 995, 999] * 3),
+        ("er", [1, 2] * 20, [8, 9, 9]),
         ("age", AGES, [999]),
         ("age", AGES, [998, 999, 999]),
         ("age", AGES, [99] * 12),
@@ -48,6 +52,8 @@ def test_a_code_far_from_the_rest_is_a_gap_that_can_be_undone(name, values, code
     [
         ("age", [*range(65, 97)] * 5 + [99] * 3),
         ("age", [*AGES, 99]),
+        ("dose", [*AGES, *[0] * 9]),
+        ("percent", [0, 10, 20, 50, 95] * 20),
         ("er_percent", [0, 10, 50, 80, 90, 95, 99] * 20),
         ("copies", [-1, 0, 1, 2] * 20),
         ("pregnancies", [0, 1, 2, 3, 4] * 20 + [9]),

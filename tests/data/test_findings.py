@@ -183,51 +183,6 @@ def test_a_column_called_class_may_number_many_classes():
     assert not cancerdash.read(frame.rename(columns={"Class": "outcome"})).outcome.name
 
 
-@pytest.fixture
-def followed(noise):
-    rng = np.random.default_rng(1)
-    return noise.drop(columns="diagnosis").assign(
-        months=rng.uniform(1, 120, ROWS).round(1), status=[0, 1] * (ROWS // 2)
-    )
-
-
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda years, entry: {"ydx": entry, "closed": entry + years},
-        lambda years, entry: {"ydx": entry.round(), "closed": (entry + years).round()},
-        lambda years, entry: {"aged": entry - 1930, "closed": entry - 1930 + years},
-        lambda years, entry: {"dx": pd.to_datetime((entry - 1970) * 365.25, unit="D").date, "closed": entry + years},
-        lambda years, entry: {"ydx": entry, "closed": years * 12 * (entry % 1)},  # a time within follow-up
-    ],
-)
-def test_a_column_that_gives_away_the_time_is_left_out_by_its_values(followed, make):
-    entry = np.random.default_rng(2).uniform(1985, 1995, ROWS)
-    cohort = cancerdash.read(followed.assign(**make(followed["months"].to_numpy() / 12, entry)))
-    assert [finding.columns for finding in found(cohort, "outcome-leak")] == [("closed",)]
-
-
-def test_the_year_of_entry_stays_though_it_gives_the_time_of_the_censored(followed):
-    cohort = cancerdash.read(
-        followed.assign(year=2000 - followed["months"] / 12 + np.random.default_rng(2).normal(0, 0.5, ROWS))
-    )
-    assert not found(cohort, "outcome-leak")
-
-
-def test_the_follow_up_columns_of_public_sources_are_left_out(followed):
-    rng = np.random.default_rng(2)
-    later = [
-        "NEW_TUMOR_EVENT_AFTER_INITIAL_TREATMENT",
-        "PERSON_NEOPLASM_CANCER_STATUS",
-        "tumor_status",
-        "COD to site recode",
-    ]
-    later += ["treatment_outcome_first_course", "Total number of in situ/malignant tumors for patient"]
-    earlier = ["PRIOR_DX", "HISTORY_NEOADJUVANT_TRTYN", "margin_status", "Marital status at diagnosis"]
-    frame = followed.assign(**{name: rng.choice(["u", "v"], ROWS) for name in later + earlier})
-    assert cancerdash.read(frame, time="months", event="status").columns.names == (*"abcdef", *earlier)
-
-
 def test_of_two_columns_that_are_one_the_second_is_left_out(noise):
     grade = np.arange(ROWS) % 3
     same = {"wording": np.array(["well", "moderate", "poor"])[grade], "inches": (noise["a"] / 2.54).round(2)}

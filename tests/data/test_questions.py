@@ -288,17 +288,3 @@ def test_a_class_of_severity_is_not_taken_over_a_final_event(trial):
     frame, came = trial
     frame = frame.drop(columns="time").assign(**{"class": np.resize(["I", "II", "III"], ROWS), "died": came * 1})
     assert {"target": "died"} in [each.options for each in asked(cancerdash.read(frame))["outcome"].answers]
-
-
-def test_the_time_as_a_logarithm_or_in_bands_is_left_out(trial):
-    frame, came = trial
-    bands = pd.cut(frame.time, [0, 700, 1500, 9999], labels=["p", "q", "r"])
-    frame = frame.assign(status=came * 1, u=np.log(frame.time) + 1e4, v=(frame.time > 1826) * 1, w=bands)
-    assert cancerdash.read(frame).columns.names == ("age", "size")
-
-
-def test_zero_is_a_gap_only_in_a_measurement_that_cannot_be_zero(trial):
-    frame, came = trial
-    values = np.where(np.arange(ROWS) < 9, 0, np.random.default_rng(1).normal(30, 4, (2, ROWS)).round(1))
-    columns = cancerdash.read(frame.assign(status=came * 1, bmi=values[0], dose=values[1])).describe()["columns"]
-    assert (columns["bmi"]["missing"], columns["dose"]["missing"]) == (9, 0)

@@ -20,6 +20,7 @@ _HIGH_CODES = [
     *(77, 88, 97, 98, 99, 99.9, 99.99, 777, 888, 996, 997, 998, 999, 999.9),
     *(7777, 8888, 9998, 9999, 99999, 999999),
 ]
+_LESSER_CODES = [95, 96, *range(988, 996)]  # SEER's, for nodes and sizes. They count only under one of the above.
 _LOW_CODES = [-1, -7, -8, -9, -77, -88, -98, -99, -99.9, -888, -998, -999, -9999, -99999]
 ICD_O_MORPHOLOGY = (8000, 9993)
 _CODED = re.compile(
@@ -71,14 +72,15 @@ def _suspects(table: Table, among: Array) -> Array:
 def _sentinels(seen: Array, times: Array, plain: str) -> list[float]:
     """The usual codes that stand at either end of the sorted values `seen`, well apart from the rest."""
     low = int(np.logical_and.accumulate(np.isin(seen, _LOW_CODES)).sum())
-    high = len(seen) - int(np.logical_and.accumulate(np.isin(seen[::-1], _HIGH_CODES)).sum())
+    usual = [*_HIGH_CODES, *_LESSER_CODES] if seen[-1] in _HIGH_CODES else []
+    high = len(seen) - int(np.logical_and.accumulate(np.isin(seen[::-1], usual)).sum())
     # Of 98, 99 and 999 only the last may be a code, so the widest set that stands apart is looked for.
     top = next(
         (at for at in range(max(high, low + 2), len(seen)) if _stands_apart(seen[low:at], seen[at], times[at:].sum())),
         len(seen),
     )
-    if top == len(seen) and _is_unknown_digit(seen[low:], times[-1]):
-        top -= 1
+    if top == len(seen):
+        top -= _unknown_digits(seen[low:], times[-1])
     bottom = next(
         (at for at in range(min(low, top - 2), 0, -1) if _is_below(seen[at:top], seen[at - 1], times[:at].sum())), 0
     )
@@ -94,9 +96,11 @@ def _stands_apart(rest: Array, code: float, times: int) -> bool:
     return bool(room > spread * (0.3 if times >= 5 else 0.6 if times >= 3 else 1.5) and room > 5)
 
 
-def _is_unknown_digit(seen: Array, times: int) -> bool:
-    """Registries write 9 for "unknown" beside 0 and 1, or beside grades 1 to 4."""
-    return len(seen) > 2 and seen[-1] == 9 and times > 1 and bool(np.isin(seen[:-1], range(5)).all())
+def _unknown_digits(seen: Array, times: int) -> int:
+    """How many of the last values are 9 for "unknown" or 8 for "not done", beside 0 and 1 or grades 1 to 4."""
+    rest = seen[~np.isin(seen, (8, 9))]
+    coded = len(rest) > 1 and seen[-1] == 9 and times > 1 and np.isin(rest, range(5)).all()
+    return len(seen) - len(rest) if coded else 0
 
 
 def _is_below(rest: Array, code: float, times: int) -> bool:

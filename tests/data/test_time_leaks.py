@@ -1,0 +1,63 @@
+"""Columns that give away the follow-up time, or are recorded during it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cancerdash
+
+ROWS = 240
+
+
+def leaks(cohort):
+    return [finding.columns for finding in cohort.findings if finding.kind == "outcome-leak"]
+
+
+@pytest.fixture
+def followed():
+    rng = np.random.default_rng(1)
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(ROWS, 6)).round(3), columns=list("abcdef"))
+    return noise.assign(months=rng.uniform(1, 120, ROWS).round(1), status=[0, 1] * (ROWS // 2))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda years, entry: {"ydx": entry, "closed": entry + years},
+        lambda years, entry: {"ydx": entry.round(), "closed": (entry + years).round()},
+        lambda years, entry: {"aged": entry - 1930, "closed": entry - 1930 + years},
+        lambda years, entry: {"dx": pd.to_datetime((entry - 1970) * 365.25, unit="D").date, "closed": entry + years},
+        lambda years, entry: {"ydx": entry, "closed": years * 12 * (entry % 1)},  # a time within follow-up
+    ],
+)
+def test_a_column_that_gives_away_the_time_is_left_out_by_its_values(followed, make):
+    entry = np.random.default_rng(2).uniform(1985, 1995, ROWS)
+    cohort = cancerdash.read(followed.assign(**make(followed["months"].to_numpy() / 12, entry)))
+    assert leaks(cohort) == [("closed",)]
+
+
+def test_the_year_of_entry_stays_though_it_gives_the_time_of_the_censored(followed):
+    cohort = cancerdash.read(
+        followed.assign(year=2000 - followed["months"] / 12 + np.random.default_rng(2).normal(0, 0.5, ROWS))
+    )
+    assert not leaks(cohort)
+
+
+def test_the_follow_up_columns_of_public_sources_are_left_out(followed):
+    rng = np.random.default_rng(2)
+    later = [
+        "NEW_TUMOR_EVENT_AFTER_INITIAL_TREATMENT",
+        "PERSON_NEOPLASM_CANCER_STATUS",
+        "tumor_status",
+        "COD to site recode",
+    ]
+    later += ["treatment_outcome_first_course", "Total number of in situ/malignant tumors for patient"]
+    earlier = ["PRIOR_DX", "HISTORY_NEOADJUVANT_TRTYN", "margin_status", "Marital status at diagnosis"]
+    frame = followed.assign(**{name: rng.choice(["u", "v"], ROWS) for name in later + earlier})
+    assert cancerdash.read(frame, time="months", event="status").columns.names == (*"abcdef", *earlier)
+
+
+def test_the_time_as_a_logarithm_or_in_bands_is_left_out(followed):
+    months = followed["months"]
+    bands = pd.cut(months, [0, 24, 60, 120], labels=["p", "q", "r"])
+    assert leaks(cancerdash.read(followed.assign(u=np.log(months) + 1e4, v=(months > 60) * 1, w=bands))) == [(*"uvw",)]
