@@ -172,6 +172,32 @@ def test_missing_inputs_and_another_endpoint_are_warnings():
     assert validation.external.rows.unmatched == ["age", "meno"]
 
 
+def numbered(seed, event, rival):
+    """Follow-up in which 0 is censoring. A third of the events are the rival's."""
+    rng = np.random.default_rng(seed)
+    comes, ends = rng.exponential(1500, 300), rng.uniform(1500, 2500, 300)
+    status = np.where(comes < ends, rng.choice([event, event, rival], 300), 0)
+    return pd.DataFrame({"age": rng.integers(40, 80, 300), "days": np.minimum(comes, ends).round(), "status": status})
+
+
+def cox_of(frame, **roles):
+    study = cancerdash.run(cancerdash.read(frame, **roles), cancerdash.Recipe(models=["cox"], folds=2), workers=1)
+    return cancerdash.Model.of(study)
+
+
+def test_a_third_number_that_competed_in_training_competes_outside():
+    trained, new = cox_of(numbered(0, 2, 1), positive="2", competing="status"), numbered(1, 2, 1)
+    assert cancerdash.validate(trained, new).outcome.y["competing"].tolist() == (new.status == 1).tolist()
+
+
+def test_the_training_numbers_the_other_way_round_are_asked_about():
+    trained, new = cox_of(numbered(0, 1, 1)), numbered(1, 1, 1)
+    reverse = new.assign(status=1 - new.status)
+    with pytest.raises(InputError, match="is the event “1” or “0”"):
+        cancerdash.validate(trained, reverse)
+    assert cancerdash.validate(trained, reverse, positive="0").outcome.events == new.status.sum()
+
+
 def test_a_competing_event_is_found_under_its_training_name_or_missed_aloud():
     trained, new = follow_up_model(competing="died"), followed(seed=1)
     validation = cancerdash.validate(trained, new)

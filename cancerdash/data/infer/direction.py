@@ -66,12 +66,18 @@ def direction_of(table: Table, name: str, codes: Array, labels: list[str], time:
         return Direction(usual)
     numbered = all(re.fullmatch(r"-?\d+", label) for label in labels)
     doubtful = CENSORING.search(words) or (not flags and (says_what or not numbered))
-    longest = time >= np.nanquantile(time, 0.9) if shorter.z else codes >= 0
-    piled_up = shorter.share < 0.4 and rows[usual][longest].mean() > 0.85
-    contradicted = shorter.z <= -SUGGESTIVE and (shorter.share < 0.3 or piled_up)
-    if contradicted or (doubtful and (shorter.z < SUGGESTIVE or not (flags or numbered))):
+    if looks_reversed(time, rows[usual]) or (doubtful and (shorter.z < SUGGESTIVE or not (flags or numbered))):
         return _asked(name, usual, evidence)
     return Direction(usual)
+
+
+def looks_reversed(time: Array, happened: Array) -> bool:
+    """Whether the rows with the event have clearly the longer times, or nearly all of the longest."""
+    shorter = Shorter.of(time, happened)
+    if shorter.z > -SUGGESTIVE:
+        return False
+    piled_up = shorter.share < 0.4 and happened[time >= np.nanquantile(time, 0.9)].mean() > 0.85
+    return bool(shorter.share < 0.3 or piled_up)
 
 
 def _other(label: str, labels: list[str]) -> str:

@@ -6,7 +6,8 @@ from typing import cast
 
 import numpy as np
 
-from cancerdash.data.infer.direction import witness
+from cancerdash.data.infer.direction import looks_reversed, witness
+from cancerdash.data.infer.endpoint import is_censoring
 from cancerdash.data.infer.outcome import OutcomeReading
 from cancerdash.data.roles import Roles
 from cancerdash.data.table import Table
@@ -30,11 +31,12 @@ LONGER = 6  # times. Units differ by 7 or more, but for weeks and months.
 
 def true_follow_up(model: FittedModel, table: Table, roles: Roles) -> tuple[Truth, OutcomeReading]:
     trained = cast(TimeToEvent, model.outcome)
-    roles = _named_as_trained(model, table, roles)
-    reading = answered_outcome(table, roles)
+    reading = answered_outcome(table, _named_as_trained(model, table, roles))
     given = cast(TimeToEvent, reading.outcome)
     if not reading.roles.event:
         raise InputError(f"Say which columns of “{table.name}” hold the time and the event.", option="time")
+    if reading.roles.positive and not roles.positive:
+        _check_inherited_coding(trained, given)
     if trained.unit and not given.unit:
         given = _in_trained_unit(trained, given)
     if not given.events:
@@ -90,11 +92,26 @@ def _named_as_trained(model: FittedModel, table: Table, roles: Roles) -> Roles:
     censored, events = (values_in(each) for each in trained.coding)
     same_coding = not are_numbers(labels) or not set(labels).isdisjoint(censored)
     present = [label for label in labels if label in events]
+    rivals = [label for label in labels if label not in (*censored, *events) and not is_censoring(label)]
+    if roles.competing is None and same_coding and present and rivals:
+        roles = roles.changed(competing=same)  # as in training, where a third value competed
     if roles.positive or not (same_coding and present):
         return roles
     # Another column that shows which rows had the event counts for more than the training names.
     shown = len(labels) == 2 and witness(table, same, {label: codes == at for at, label in enumerate(labels)})
     return roles if shown and shown[0] not in present else roles.changed(positive=",".join(present))
+
+
+def _check_inherited_coding(trained: TimeToEvent, given: TimeToEvent) -> None:
+    """The same two numbers may stand the other way round in another file, and then its times show it."""
+    before, now = (looks_reversed(each.y["time"], each.y["event"]) for each in (trained, given))
+    if now and not before and are_numbers(given.coding):
+        censored, event = given.coding
+        raise InputError(
+            f"In “{given.name}”, is the event “{event}” or “{censored}”? It was “{event}” in training, but here those "
+            "rows have the longer times, and an event cuts follow-up short.",
+            option="positive",
+        )
 
 
 def _in_trained_unit(trained: TimeToEvent, given: TimeToEvent) -> TimeToEvent:
