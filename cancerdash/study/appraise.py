@@ -14,7 +14,7 @@ from cancerdash.metrics.score import Score
 from cancerdash.progress import DONE, PART, Event, Series, listening, send
 from cancerdash.study import engine
 from cancerdash.study.appraisal import AddedValue, Appraisal, DominantColumn
-from cancerdash.study.dominance import GUESSING, SKILL_LEFT, suspected_column
+from cancerdash.study.dominance import GUESSING, SHARP_FALL, SKILL_LOST, suspected_column
 from cancerdash.study.effects import Effects
 from cancerdash.study.executor import Executor
 from cancerdash.study.intervals import HeldOut, paired_difference, widened_by
@@ -111,8 +111,8 @@ def _dominant(study: Study, rerun: Rerun) -> DominantColumn | None:
     recipe, ranking = study.recipe_of(study.best), study.cohort.outcome.ranking_metric
     recipe = recipe.changed(force=[name for name in recipe.force or () if name != column])
     without = rerun(study.cohort.without([column]), recipe).summary.overall
-    skill = study.summary.models[study.best][ranking].value - GUESSING
-    if without[ranking].value - GUESSING > SKILL_LEFT * skill:
+    score = study.summary.models[study.best][ranking].value
+    if score - without[ranking].value < min(SKILL_LOST * (score - GUESSING), SHARP_FALL):
         return None
     return DominantColumn(column=column, without=without)
 

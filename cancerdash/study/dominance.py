@@ -15,7 +15,9 @@ from cancerdash.study.study import Study
 
 GUESSING = 0.5  # the ranking metric of a guess. Skill is what lies above it.
 LEAST_SKILL = 0.15  # below it there is little to be misled by
-SKILL_LEFT = 0.6  # a column dominates if no more than this share of the skill is left without it
+# A column dominates if, without it, the model loses this share of its skill, or this much of its score.
+SKILL_LOST, SHARP_FALL = 0.4, 0.1
+ENOUGH_ALONE = 0.8  # a second column with this share of the skill on its own shows that none dominates
 LEAST_RELIANCE = 0.2  # the share of its skill that a model must lose when the column is shuffled
 STANDING_OUT = 1.2  # among very many columns, how many times the next one's skill the best must have
 SHORTLIST, MOST_ROWS, MOST_SHUFFLED = 3, 300, 200
@@ -37,7 +39,7 @@ def suspected_column(study: Study) -> str:
         second, first = np.sort(alone)[-2:]
         if len(cohort.columns) > MOST_SHUFFLED:  # some column is good by chance, so only the lead over it tells
             return cohort.columns.names[shortlist[alone.argmax()]] if first > STANDING_OUT * second else ""
-        if second > (1 + SKILL_LEFT) / 2 * skill:
+        if second > ENOUGH_ALONE * skill:
             return ""
         reliance = _lost_when_shuffled(study, sample)
     return cohort.columns.names[reliance.argmax()] if reliance.max() >= LEAST_RELIANCE * skill else ""

@@ -61,6 +61,8 @@ def run(args: Namespace) -> None:
     recipe, executor = _recipe(args), executor_for(args.workers, args.scheduler)
     if args.permutations:
         check_count(args.permutations)
+    if args.features:  # a forced column is meant as a feature
+        args.features = list(dict.fromkeys([*args.features, *(recipe.force or ())]))
     cohort = options.answered_cohort_from(args)
     if slow := search_time.warning(cohort, recipe):
         print(slow, search_time.remedy(cohort, recipe), file=sys.stderr)
