@@ -17,7 +17,7 @@ PEERS = {
     "recurrence": {"peer": "sksurv/bin/python"},
 }
 # The page names each benchmark, with its arguments, in a comment. What it prints goes between that and the next one.
-SECTION = re.compile(r"(?P<opening><!-- (?P<name>\w+)(?P<arguments>[^>]*) -->\n).*?(?P<closing><!-- end -->)", re.DOTALL)
+SECTION = re.compile(r"(?s)(?P<opening><!-- (?P<name>\w+)(?P<arguments>[^>]*) -->\n).*?(?P<closing><!-- end -->)")
 
 
 def main() -> None:

@@ -43,5 +43,5 @@ with actions:
     start.button(cohort, disabled=not recipe)
     if recipe:
         st.caption(elements.plain(f"Scored by {recipe.validation}, with every step fitted on training rows only."))
-if recipe and data.album:
+if recipe:
     images.prepared_gallery(cohort, recipe)

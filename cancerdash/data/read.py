@@ -7,9 +7,9 @@ from typing import Any
 
 from cancerdash.data.checks.tables import cohort_of
 from cancerdash.data.cohort import Cohort
+from cancerdash.data.contents import contents_of
 from cancerdash.data.downloads import DOWNLOADS
 from cancerdash.data.formats.read import read_frame, read_table
-from cancerdash.data.images import holds_images
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.data.samples import samples
 from cancerdash.data.source import Source
@@ -46,10 +46,4 @@ def read(data: Sequence[Data], roles: Roles, layout: Layout) -> tuple[Cohort, Ro
     """The cohort, and the roles that were used."""
     if len(data) == 1 and hasattr(data[0], "dtypes"):
         return cohort_of(read_frame(data[0], layout), roles)
-    sources = sources_of(data)
-    if holds_images(sources):
-        from cancerdash.data.images.album import read_album
-        from cancerdash.data.images.checks import cohort_of_album
-
-        return cohort_of_album(read_album(sources, layout), roles)
-    return cohort_of(read_table(sources, layout), roles)
+    return contents_of(sources_of(data), layout).cohort(roles)

@@ -17,6 +17,7 @@ class Sample(BaseModel, frozen=True):
     about: str
     credit: str
     file: str
+    models: tuple[str, ...] | None = None  # for one click, where the defaults would need a download
     made_by: str = ""  # `module:function` that returns the file's bytes, where it is not in the folder
 
     def source(self) -> Source:

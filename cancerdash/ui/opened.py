@@ -7,12 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from cancerdash.data.checks.tables import cohort_of
 from cancerdash.data.cohort import Cohort
-from cancerdash.data.formats.read import read_table
-from cancerdash.data.images import holds_images
-from cancerdash.data.images.album import Album, read_album
-from cancerdash.data.images.checks import cohort_of_album
+from cancerdash.data.contents import Contents, contents_of
 from cancerdash.data.infer.candidates import Candidates, candidates
 from cancerdash.data.infer.target import with_outcome
 from cancerdash.data.roles import Layout, Roles
@@ -37,18 +33,16 @@ class Opened:
     key: str = field(default_factory=lambda: secrets.token_hex(4))  # of its widgets
 
     @cached_property
-    def album(self) -> Album | None:
-        """The images, or None where the files are a table."""
-        return read_album(self.sources, self.layout) if holds_images(self.sources) else None
+    def contents(self) -> Contents:
+        return contents_of(self.sources, self.layout)
 
-    @cached_property
+    @property
     def table(self) -> Table:
-        return self.album.table if self.album else read_table(self.sources, self.layout)
+        return self.contents.table
 
     @cached_property
     def result(self) -> tuple[Cohort, Roles]:
-        table = self.table
-        return cohort_of_album(self.album, self.roles) if self.album else cohort_of(table, self.roles)
+        return self.contents.cohort(self.roles)
 
     @cached_property
     def candidates(self) -> Candidates:
@@ -74,7 +68,7 @@ class Opened:
 
     @property
     def is_read(self) -> bool:
-        return "table" in vars(self)
+        return "contents" in vars(self)
 
     @property
     def cohort(self) -> Cohort | None:
@@ -140,6 +134,4 @@ def start_again() -> None:
 def _change(before: Opened, layout: Layout, roles: Roles) -> None:
     after = put(Opened(before.sources, layout, roles, before.credit))
     if layout == before.layout:  # the files need not be read again
-        vars(after).update(
-            {name: vars(before)[name] for name in ("album", "table", "candidates") if name in vars(before)}
-        )
+        vars(after).update({name: vars(before)[name] for name in ("contents", "candidates") if name in vars(before)})

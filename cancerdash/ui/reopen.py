@@ -8,10 +8,8 @@ import numpy as np
 
 from cancerdash.data.cells import Cells
 from cancerdash.data.cohort import Cohort
+from cancerdash.data.contents import contents_again
 from cancerdash.data.formats.column_types import typed
-from cancerdash.data.images.album import Album
-from cancerdash.data.images.decode import Facts
-from cancerdash.data.images.pictures import Pictures
 from cancerdash.data.roles import Roles
 from cancerdash.data.samples import samples
 from cancerdash.data.table import Table
@@ -62,11 +60,8 @@ def from_itself(cohort: Cohort) -> Opened:
         date_order=cohort.roles.date_order,
     )
     again = Opened([], cohort.layout, roles)
-    if cohort.values.ndim == 2:
-        again.album, again.table = None, _joined(replace(beside, values=cohort.values, columns=cohort.columns), beside)
-    else:
-        facts = (Facts(cohort.values.shape[2], cohort.values.shape[1], ""),) * len(cohort)
-        again.album, again.table = Album(Pictures(cohort.values, cohort.ids, {}, facts), beside), beside
+    features = cohort.values.reshape(len(cohort), -1)[:, : len(cohort.columns)]
+    again.contents = contents_again(cohort, _joined(replace(beside, values=features, columns=cohort.columns), beside))
     # What the findings did to the file cannot be undone without it.
     settled = tuple(finding.model_copy(update={"undo": None}) for finding in cohort.findings)
     again.result = (replace(cohort, findings=settled), roles)

@@ -11,6 +11,7 @@ from cancerdash.model.model import Model
 from cancerdash.outcomes.estimand import CONFIDENCES
 from cancerdash.report.documents.rendering import render
 from cancerdash.report.text import answer, equation
+from cancerdash.report.text.outcomes import wording_of
 
 NO_CALCULATOR = (
     "A calculator needs a model that is an equation: logistic or Cox regression or the elastic net, on up to "
@@ -60,7 +61,7 @@ def _data(model: Model, linear: Equation) -> dict[str, Any]:
     return {
         "columns": columns,
         "intercepts": linear.intercepts,
-        "link": equation.link_of(model).for_calculator(),
+        "link": wording_of(model.outcome).link(model).for_calculator(),
         "labels": estimand.labels,
         "befalls": [estimand.befalls(each) for each in range(len(estimand.labels))],
         "shares": estimand.shares,

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from cancerdash.arrays import Array
 from cancerdash.metrics.survival import follow_up
@@ -10,12 +10,15 @@ from cancerdash.metrics.survival.curves import kaplan_meier
 from cancerdash.outcomes.base import Outcome
 from cancerdash.outcomes.classes import IMBALANCE, Classes
 from cancerdash.outcomes.survival import TimeToEvent
+from cancerdash.report.text.links import Hazards, Link, Softmax
 from cancerdash.words import listing
 
 MOST_CLASSES = 5  # as columns of a table
 
 
 class Wording(ABC):
+    link: ClassVar[type[Link]]
+
     @abstractmethod
     def groups(self) -> dict[str, Array]:
         """The rows by what became of them, as masks under a heading."""
@@ -43,6 +46,7 @@ class Wording(ABC):
 @dataclass
 class ClassWording(Wording):
     outcome: Classes
+    link = Softmax
 
     def groups(self) -> dict[str, Array]:
         labels = self.outcome.labels if len(self.outcome.labels) <= MOST_CLASSES else ()
@@ -66,6 +70,7 @@ class ClassWording(Wording):
 @dataclass
 class SurvivalWording(Wording):
     outcome: TimeToEvent
+    link = Hazards
 
     def groups(self) -> dict[str, Array]:
         event, competing = self.outcome.y["event"], self.outcome.y["competing"]

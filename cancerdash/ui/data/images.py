@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from itertools import takewhile
+from typing import cast
 
 import numpy as np
 import streamlit as st
 
 from cancerdash.arrays import Array
 from cancerdash.data.cohort import Cohort
+from cancerdash.data.contents import ImageContents
 from cancerdash.report.charts.images import alike_groups, inline, png, spread_over
 from cancerdash.study.recipe import Recipe
 from cancerdash.ui.data import roles
@@ -39,13 +41,13 @@ def controls(opened: Opened) -> None:
 
 
 def details(opened: Opened) -> None:
-    if not (cohort := opened.cohort) or not (album := opened.album):
+    if not (cohort := opened.cohort):
         return
     views: dict[str, Callable[[], None]] = {"Classes": lambda: _by_class(cohort)}
     if alike_groups(cohort):
         views["Look-alikes"] = lambda: look_alikes(cohort)
     views["Preparation"] = lambda: _before_and_after(cohort, PAPER)
-    if skipped := album.pictures.skipped:
+    if skipped := cast(ImageContents, opened.contents).album.pictures.skipped:
         views["Skipped"] = lambda: _skipped(skipped)
     for tab, draw in zip(st.tabs(list(views), key="image views", on_change="rerun"), views.values(), strict=True):
         if tab.open:
@@ -82,7 +84,8 @@ def _short_name(cohort: Cohort, row: int) -> str:
 
 def prepared_gallery(cohort: Cohort, recipe: Recipe) -> None:
     """What the recipe's preparation does to a few of the images."""
-    if recipe.prepare and not recipe.steps("prepare")[0].method.gives:
+    first = recipe.steps("prepare")[0].method if recipe.prepare else None
+    if first and cohort.input.kind in first.learns_nothing_from and not first.gives:
         with st.expander("The images before and after preparation", expanded=True):
             _before_and_after(cohort, recipe)
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from cancerdash.data.cohort import Cohort
+from cancerdash.data.contents import ImageContents
 from cancerdash.data.roles import Layout, Roles
 from cancerdash.report.text.sentences import about_cohort
 from cancerdash.ui.data import images, reading, tables
@@ -35,7 +36,7 @@ def show(opened: Opened) -> None:
         with controls:
             reading.file_options(opened)
         return
-    kind = images if opened.album else tables
+    kind = images if isinstance(opened.contents, ImageContents) else tables
     with controls:
         kind.controls(opened)
     if opened.cohort:

@@ -1,5 +1,7 @@
 """Watching a classifier's surface follow its settings."""
 
+from typing import Any
+
 import streamlit as st
 
 from cancerdash.data.cohort import Cohort
@@ -24,7 +26,7 @@ def view(cohort: Cohort) -> None:
     with controls:
         shape = shape_of(cohort)
         models = {name: method for name, method in methods_of("model", shape).items() if not method.members}
-        look = {"options": models, "format_func": lambda name: models[name].label}
+        look: dict[str, Any] = {"options": models, "format_func": lambda name: models[name].label}
         method = models[fields.kept(st.selectbox, "Classifier", "knn", **look)]
         st.caption(elements.plain(method.help))
         step = Step(method, _settings(method, shape))
@@ -43,7 +45,7 @@ def _settings(method: Method, shape: Shape) -> dict[str, Value]:
     """A slider for each setting that a search would change, and a list for each choice."""
     chosen = {}
     for setting in method.settings:
-        common = {"key": f"surface {method.name} {setting.name}", "help": setting.help}
+        common: dict[str, Any] = {"key": f"surface {method.name} {setting.name}", "help": setting.help}
         if setting.choices:
             value = fields.kept(st.selectbox, setting.name, setting.default, options=setting.choices, **common)
         elif setting.search and setting.type is not bool:

@@ -1,5 +1,7 @@
 """Asking for a sweep, by a ready question or by the form, and watching it."""
 
+from typing import Any
+
 import streamlit as st
 
 from cancerdash.data.cohort import Cohort
@@ -73,7 +75,7 @@ def _form(cohort: Cohort) -> None:
     scope = f"sweep {cohort.fingerprint}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         first = f"{cohort.outcome.quick_filter}:k"
-        names = {"options": offered, "format_func": lambda head: offered[head][0]}
+        names: dict[str, Any] = {"options": offered, "format_func": lambda head: offered[head][0]}
         head = fields.kept(st.selectbox, "Vary", first if first in offered else next(iter(offered)), key=scope, **names)
         about = "With commas between them. Each is tried on the same folds."
         values = fields.kept(st.text_input, "Values", offered[head][1], key=f"{scope} {head}", help=about)
@@ -90,7 +92,7 @@ def _form(cohort: Cohort) -> None:
 
 def _things_to_vary(defaults: Recipe, shape: Shape) -> dict[str, tuple[str, str]]:
     """For each setting and each whole step that suits the data: its label, and values to start from."""
-    offered = {}
+    offered: dict[str, tuple[str, str]] = {}
     for kind, noun in NOUNS.items():
         suited = methods_of(kind, shape)
         choices = [*suited] if kind == "model" else [NO_STEP, *suited]

@@ -1,5 +1,7 @@
 """Everything that was tried on a cohort, in one chart."""
 
+from typing import Any
+
 import streamlit as st
 
 from cancerdash.data.cohort import Cohort
@@ -16,6 +18,6 @@ def view(cohort: Cohort) -> None:
     st.caption(
         "The best of many tries is best partly by luck. Deleted studies are not counted, so it may still flatter."
     )
-    look = {"options": COSTS, "format_func": COSTS.__getitem__, "required": True}
+    look: dict[str, Any] = {"options": COSTS, "format_func": COSTS.__getitem__, "required": True}
     cost = fields.kept(st.segmented_control, "Against", "features", key="cost of a try", **look)
     elements.chart(*everything_tried(found, cohort.outcome, cost), key="tries")

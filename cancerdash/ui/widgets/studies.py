@@ -103,8 +103,7 @@ def links(heading: str, screen: str = "results", most: int = MOST_LISTED) -> Non
 def train_on(sample: str) -> None:
     with telling_errors():
         data = open_sample(sample)
-        # A sample must come alive with no network, so it never waits for pretrained weights.
-        recipe = Recipe(models="cnn") if data.album else Recipe()
+        recipe = Recipe(models=samples()[sample].models)
         state.start_from(recipe)
         state.train(data.result[0], recipe)
 
