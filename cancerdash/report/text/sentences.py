@@ -81,7 +81,7 @@ def reservations(study: "Study") -> list[str]:
             said.append(f"But {listing(undone)}: with {listing(restored)}, {result}.")
     if appraisal.dominant and (appraisal.dominant.column,) != cohort.kept_against_advice:
         said.append(
-            f"Most of the skill rests on “{appraisal.dominant.column}”: without it, the {metric.label} is "
+            f"Much of the skill rests on “{appraisal.dominant.column}”: without it, the {metric.label} is "
             f"{metric.show_score(appraisal.dominant.without[ranking])}."
         )
     return said
