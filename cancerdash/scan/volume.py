@@ -218,7 +218,7 @@ class Series(NamedTuple):
     patient: str = ""  # as in a Volume
 
 
-def pose_of(turn: Turn, stored_shape: Array, across: Array, down: Array, firsts: Array, z_mm: Array) -> Array:
+def pose_of(turn: Turn, stored_shape: tuple[int, ...], across: Array, down: Array, firsts: Array, z_mm: Array) -> Array:
     """A Volume's pose, from how its slices were stored.
 
     `across` and `down` (3,) lead from a stored pixel to the next column and row, `firsts` (slices, 3) are the first

@@ -97,7 +97,7 @@ def _picture(caption: str, volume: Volume, spot: Spot, side_mm: float | None = N
         box = tuple(map(slice, low, high + 1))
     shown, file = np.where(body, hu, AIR)[box], io.BytesIO()
     Image.fromarray(np.interp(shown, LUNG_WINDOW, (0, 255)).astype(np.uint8)).save(file, "PNG")
-    corner, size = (np.array([box[0].start, box[1].start]) - 0.5) * volume.pixel_mm, shown.shape * volume.pixel_mm
+    corner, size = (np.array([box[0].start, box[1].start]) - 0.5) * volume.pixel_mm, volume.pixel_mm * shown.shape
     has_sides = side_mm is None and volume.sides_known
     return Picture(
         caption, b64encode(file.getvalue()).decode(), corner[::-1], size[::-1], spot, centre[::-1], has_sides

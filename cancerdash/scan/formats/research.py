@@ -8,7 +8,9 @@ from contextlib import contextmanager
 from pathlib import PurePosixPath
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from cancerdash.arrays import Array
 from cancerdash.errors import InputError
 from cancerdash.scan.formats.grid import check_shape, grid_volume, is_identity
 from cancerdash.scan.volume import Geometry, Volume
@@ -62,7 +64,7 @@ def metaimage_volume(name: str, data: bytes, files: Mapping[str, bytes], given: 
         end = next(DATA_FILE.finditer(data[:HEADER_BYTES] + b"\n")).end()
         header = dict(re.findall(r"^(\w+) *= *(.*?)\s*$", data[:end].decode("latin-1"), re.MULTILINE))
 
-        def numbers(*keys: str, default: Sequence[float] = ()) -> np.ndarray:
+        def numbers(*keys: str, default: ArrayLike = ()) -> Array:
             return np.array(next((header[key].split() for key in keys if key in header), default), float)
 
         shape = numbers("DimSize").astype(int)
@@ -75,7 +77,7 @@ def metaimage_volume(name: str, data: bytes, files: Mapping[str, bytes], given: 
             packed = zlib.decompressobj().decompress(packed, size)
         voxels = np.frombuffer(packed[-size:], kind).reshape(shape, order="F")
         affine, axes = np.eye(3, 4), min(len(shape), 3)
-        turned = numbers("TransformMatrix", "Rotation", "Orientation", default=np.eye(len(shape)).tolist())
+        turned = numbers("TransformMatrix", "Rotation", "Orientation", default=np.eye(len(shape)))
         spacing = numbers("ElementSpacing", "ElementSize", default=[1] * axes)[:axes]
         affine[:axes, :axes] = turned.reshape(len(shape), -1).T[:axes, :axes] * spacing
         affine[:axes, 3] = numbers("Offset", "Position", "Origin", default=[0] * axes)[:axes]
