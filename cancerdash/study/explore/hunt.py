@@ -75,7 +75,7 @@ class Ground:
     def landscape(self, method: Method) -> Landscape:
         settings, judge = axes_of(method), self._judge(method)
         decode, places = decoder(settings, 0), np.linspace(-1, 1, GRID)
-        rows = []
+        rows: list[Sequence[float] | Array] = []
         with threadpool_limits(1):
             for y in places:
                 emit(MAPPED, len(rows), GRID)
