@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cancerdash.arrays import Array
+from cancerdash.scan.networks.inference import half_precision
 from cancerdash.scan.networks.planar import PATCH_MM, PATCH_SIDE, RATINGS, RatingUNet
 from training.patches import DEVICE, Patches, as_other_scanners, blurred, tensor
 
@@ -18,7 +19,7 @@ cross_entropy = functional.binary_cross_entropy_with_logits
 
 def placed(network: nn.Module) -> nn.Module:
     """A 2D network on the device that trains, in the layout that is fastest there."""
-    return network.to(DEVICE, memory_format=torch.channels_last)
+    return network.to(DEVICE).to(memory_format=torch.channels_last)
 
 
 def fitted(network: nn.Module, loss: Callable[[], Tensor], steps: int) -> dict[str, Tensor]:
@@ -35,8 +36,7 @@ def fitted(network: nn.Module, loss: Callable[[], Tensor], steps: int) -> dict[s
 
 
 def fast() -> torch.autocast:
-    """Half precision, where the processor has instructions for it."""
-    return torch.autocast(DEVICE, torch.bfloat16, enabled=DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported())
+    return torch.autocast(DEVICE, torch.bfloat16) if DEVICE == "cuda" else half_precision()
 
 
 def dice_loss(logits: Tensor, mask: Tensor) -> Tensor:

@@ -19,7 +19,7 @@ from cancerdash.scan.lungs import lungs_in
 from cancerdash.scan.networks.planar import MASS_PIXEL_MM, TRAITS
 from cancerdash.scan.rate import square
 from cancerdash.scan.volume import Volume
-from training.chests import for_training, marks_of, read_scan, scan_files
+from training.scans.chests import for_training, marks_of, read_scan, scan_files
 from training.train import FOLDS
 
 NEAR_LUNG_MM = 14

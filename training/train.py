@@ -13,11 +13,11 @@ import torch
 from safetensors.torch import save_file
 
 from cancerdash.arrays import Array
-from training.chests import TRAINED_ON
 from training.classifier import fit_classifier
-from training.detector import fit_detector
 from training.fit import fit_rating_unet
 from training.masses import fit_mass_finder
+from training.scans.chests import TRAINED_ON
+from training.scans.detector import fit_detector
 from training.slice_finder import fit_finder
 
 FOLDS = 5
@@ -30,7 +30,7 @@ KINDS = {
     "rater": (fit_rating_unet, 2500, 1),
     "classifier": (fit_classifier, 6000, 1),
 }
-DETECTOR_STEPS = 5200, 7000  # without the held-out patients, and then with all
+DETECTOR_STEPS = 5200
 ARTIFACTS = [
     "detector",
     "finder",
@@ -43,25 +43,22 @@ def train(path: Path, out: Path, part: str) -> str:
     """A numbered part is trained without the patients of that fold."""
     data = dict(np.load(path))
     if part == "detector":
-        return train_detectors(data, out)
+        return train_detector(data, out)
     kind, fold = (part, -1) if part in KINDS else (part[:-2], int(part[-1]))
     fit, *effort = KINDS[kind]
     save_file(fit(data, np.flatnonzero(data["fold"] != fold), max(fold, 0), *effort), out / f"{part}.safetensors")
     return part
 
 
-def train_detectors(data: Mapping[str, Array], out: Path) -> str:
-    """One to measure, and from it one to ship. Neither sees any real lesion of the whole scans' patients."""
+def train_detector(data: Mapping[str, Array], out: Path) -> str:
+    """It sees no real lesion of the whole scans' patients, and leaves some scans and fold 0 to measure it with."""
     scans: dict[str, dict[str, Array]] = defaultdict(dict)
     for key in data:
         if key.startswith("scans/"):
             _, scan, name = key.split("/")
             scans[scan][name] = data[key]
-    chests, others = list(scans.values()), ~data["has_chest"]
-    first = fit_detector(data, np.flatnonzero(others & (data["fold"] != 0)), chests[TRAINED_ON], 0, DETECTOR_STEPS[0])
-    save_file(first, out / "detector-held-out.safetensors")
-    final = fit_detector(data, np.flatnonzero(others), chests, 1, DETECTOR_STEPS[1], start=first)
-    save_file(final, out / "detector.safetensors")
+    rows = np.flatnonzero(~data["has_chest"] & (data["fold"] != 0))
+    save_file(fit_detector(data, rows, list(scans.values())[TRAINED_ON], DETECTOR_STEPS), out / "detector.safetensors")
     return "detector"
 
 

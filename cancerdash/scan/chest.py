@@ -101,5 +101,12 @@ def _distances_mm(mask: Array) -> Array:
 def _without_dents(aerated: Array) -> Array:
     """A morphological closing of each lung by itself, so that the mediastinum is not taken for a dent."""
     is_left = np.arange(aerated.shape[2]) > (_midline(aerated) or 0)
-    left, right = (_distances_mm(_distances_mm(aerated & side) > DENT_MM) > DENT_MM for side in (is_left, ~is_left))
-    return left | right
+    return _closed(aerated & is_left) | _closed(aerated & ~is_left)
+
+
+def _closed(lung: Array) -> Array:
+    closed = lung.copy()
+    reach = 2 * int(DENT_MM / COARSE_MM) + 5
+    for box in ndimage.find_objects(ndimage.maximum_filter(lung, reach).astype(np.int8)):  # the rest stays empty
+        closed[box] = _distances_mm(_distances_mm(lung[box]) > DENT_MM) > DENT_MM
+    return closed

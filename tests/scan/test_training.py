@@ -4,7 +4,8 @@ import torch
 from safetensors.torch import load_file
 
 from cancerdash.scan.networks.planar import MASS_SIDE, TRAITS
-from training import detector, patches, train
+from training import patches, train
+from training.scans import cubes
 
 NODULES = 10
 
@@ -58,17 +59,17 @@ def invented_scan(seed):
 
 
 @pytest.mark.slow
-def test_the_measured_detector_learns_nothing_from_held_out_scans_or_their_nodules(tmp_path, monkeypatch):
-    monkeypatch.setattr(train, "DETECTOR_STEPS", (2, 2))
-    monkeypatch.setattr(detector, "SIDES", (16,))
+def test_the_detector_learns_nothing_from_held_out_scans_or_their_nodules(tmp_path, monkeypatch):
+    monkeypatch.setattr(train, "DETECTOR_STEPS", 2)
+    monkeypatch.setattr(cubes, "SIDES", (16,))
 
     def weights(scan_seeds, changed_nodules=()):
         data = invented(0) | {"fold": np.arange(NODULES) % 5, "has_chest": np.arange(NODULES) == 1}
         data["hu"][list(changed_nodules)] -= 200
         for name, seed in enumerate(scan_seeds):
             data |= {f"scans/{name}/{key}": values for key, values in invented_scan(seed).items()}
-        train.train_detectors(data, tmp_path)
-        return torch.cat([part.flatten() for part in load_file(tmp_path / "detector-held-out.safetensors").values()])
+        train.train_detector(data, tmp_path)
+        return torch.cat([part.flatten() for part in load_file(tmp_path / "detector.safetensors").values()])
 
     usual = weights([0, 1])
     assert torch.equal(weights([2, 1], changed_nodules=[0, 1, 5]), usual)

@@ -24,15 +24,12 @@ from cancerdash.scan.networks import weights
 from cancerdash.scan.networks.detector import Detector
 from cancerdash.scan.networks.inference import parallel_map
 from cancerdash.scan.rate import with_densities
-from cancerdash.scan.spot import NO_NODULE, OUTSIDE, SMALLEST_MM, VESSEL, Spot
+from cancerdash.scan.spot import MASS_MM, NO_NODULE, OUTSIDE, SMALLEST_MM, VESSEL, Spot
 from cancerdash.scan.volume import Place, Volume
 
 LEAST_LISTED, LEAST_CLICKED = 0.15, 0.02  # confidence. A click gets the benefit of the doubt.
-SURELY_MASS_MM = 33  # the coarse grid is rough, so nearer 30 mm the fine one has the say
 PLAIN_MM = 8  # the detector seldom misses a solid nodule of this size
-AGREEMENT = (
-    1.5  # the outliners' diameter is within this factor of the detector's, unless they drew a part or a neighbour
-)
+AGREEMENT = 1.5  # outlines that differ by more than this factor are not of the same thing
 
 _known: WeakKeyDictionary[Volume, dict[Detector, list[tuple[Lesion, Spot]]]] = WeakKeyDictionary()
 
@@ -82,12 +79,9 @@ def _large_lesions(volume: Volume, detector: Detector) -> list[tuple[Lesion, Spo
 
 
 def _large(volume: Volume, detector: Detector, lesion: Lesion) -> Spot:
-    """A mass keeps its coarse outline. A nodule gets a fine one, unless that catches only a part of it."""
-    extent = extent_of(volume, lesion.grid, lesion.inside)
-    if extent.outline.mean_mm > SURELY_MASS_MM:
-        return _with_extent(measured(volume, extent.place, extent.outline), extent)
-    fine = nodule_at(volume, detector, lesion.centre)
-    return _nodule(volume, fine if fine and fine.volume_mm3 > lesion.volume_mm3 / 2 else lesion)
+    """It gets a fine outline if it fits in the fine view, unless that catches only a part of it."""
+    fine = nodule_at(volume, detector, lesion.centre) if lesion.radius_mm < MASS_MM / 2 else None
+    return _spot_of(volume, fine if fine and fine.volume_mm3 > lesion.volume_mm3 * 2 / 3 else lesion)
 
 
 def _suggestion(volume: Volume, detector: Detector, candidate: Candidate) -> Spot | None:
@@ -96,16 +90,24 @@ def _suggestion(volume: Volume, detector: Detector, candidate: Candidate) -> Spo
 
 
 def _spot_at(volume: Volume, detector: Detector, point: Array) -> Spot | None:
-    for large, spot in _large_lesions(volume, detector):
-        if large.distance_mm(point) <= REACH_MM:
+    large = _large_lesions(volume, detector)
+    for lesion, spot in large:
+        if lesion.distance_mm(point) <= REACH_MM:
             return spot
-    lesion = nodule_at(volume, detector, point) if chest_of(volume).is_near(point, NEAR_LUNG_MM) else None
-    return _nodule(volume, lesion) if lesion and lesion.confidence >= LEAST_CLICKED else None
+    nodule = nodule_at(volume, detector, point) if chest_of(volume).is_near(point, NEAR_LUNG_MM) else None
+    if nodule is None or nodule.confidence < LEAST_CLICKED:
+        return None
+    for lesion, spot in large:  # the rim of a mass must not get a nodule's score
+        if spot.is_mass and lesion.distance_mm(nodule.centre) <= nodule.radius_mm + REACH_MM:
+            return spot
+    return _spot_of(volume, nodule)
 
 
-def _nodule(volume: Volume, lesion: Lesion) -> Spot:
-    """The diameters are the outliners', who learnt from radiologists' own outlines of real nodules."""
+def _spot_of(volume: Volume, lesion: Lesion) -> Spot:
+    """A nodule's diameters are the outliners', who learnt from radiologists' own outlines of real nodules."""
     extent = extent_of(volume, lesion.grid, lesion.inside)
+    if extent.outline.mean_mm > MASS_MM:
+        return _with_extent(measured(volume, extent.place, extent.outline), extent)
     rating = rating_at(volume, extent.place)
     if not 1 / AGREEMENT < rating.outline.mean_mm / extent.outline.mean_mm < AGREEMENT:
         rating = with_densities(rating.ratings, volume.hu[extent.place.slice], volume.pixel_mm, extent.outline)

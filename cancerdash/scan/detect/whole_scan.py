@@ -14,7 +14,7 @@ from cancerdash.arrays import Array
 from cancerdash.scan.chest import Chest, chest_of
 from cancerdash.scan.grid import COARSE_MM, FINE_MM, Grid, resampled
 from cancerdash.scan.networks.detector import MULTIPLE, STRIDE, Detector
-from cancerdash.scan.networks.inference import Detection, detected, parallel_map
+from cancerdash.scan.networks.inference import Detection, detected, half_precision, parallel_map
 from cancerdash.scan.volume import Volume
 
 SEARCHED = progress.Series("Scan searched", progress.PART)  # in percent
@@ -49,6 +49,11 @@ class Lesion(NamedTuple):
     def volume_mm3(self) -> float:
         return float(self.inside.sum() * self.grid.mm**3)
 
+    @property
+    def radius_mm(self) -> float:
+        """Of a ball of the same volume."""
+        return float(np.cbrt(3 * self.volume_mm3 / (4 * np.pi)))
+
     def distance_mm(self, point: Array) -> float:
         return float(np.linalg.norm(self.grid.points(np.argwhere(self.inside > 0.5)) - point, axis=1).min())
 
@@ -82,7 +87,8 @@ def find_nodules(volume: Volume, detector: Detector) -> list[Candidate]:
 
 def nodule_at(volume: Volume, detector: Detector, point: Array) -> Lesion | None:
     """The nodule at or beside `point`, outlined again from its own middle so that the exact point matters little."""
-    lesion, centres = None, []
+    lesion = None
+    centres: list[list[float]] = []
     centre = np.rint(point / FINE_MM).tolist()
     while centre not in centres and len(centres) < MOST_RECENTRINGS:
         centres.append(centre)
@@ -134,7 +140,8 @@ def _cell_points(grid: Grid, cells: Array) -> Array:
 def _sweep(volume: Volume, detector: Detector, tile: tuple[Array, Array]) -> list[Candidate]:
     low, high = tile
     grid = Grid.between(low - OVERLAP_MM, high + OVERLAP_MM, FINE_MM, MULTIPLE)
-    heat = detected(detector, grid.sample(volume)).heat
+    with half_precision():  # the second look is exact
+        heat = detected(detector, grid.sample(volume)).heat
     is_peak = (heat > LEAST_LOG_ODDS) & (heat == ndimage.maximum_filter(heat, 5))
     points = _cell_points(grid, np.argwhere(is_peak))
     is_own = np.all((points > low - FINE_MM) & (points < high + FINE_MM), axis=1)

@@ -22,6 +22,11 @@ class Detection(NamedTuple):
     inside: Array  # the chance that each voxel is inside a lesion
 
 
+def half_precision() -> torch.autocast:
+    """Less exact and nearly twice as fast, on a processor that has instructions for it."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+
+
 def parallel_map(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
     """A job to a core. The networks are too small to gain as much from sharing one job among the cores."""
     openmp = ThreadpoolController().select(user_api="openmp")

@@ -39,7 +39,7 @@ def ensemble(folder: Path = FOLDER, fold: str = "*") -> Ensemble:
 
 @cache
 def detector(file: Path = FOLDER / "detector.safetensors") -> Detector:
-    return _loaded(Detector(), file).to(memory_format=torch.channels_last_3d)  # type: ignore[call-overload]
+    return _loaded(Detector(), file).to(memory_format=torch.channels_last_3d)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The detector learns from cubes of real chests with lesions inserted, and from its own recent false alarms."""
+"""Batches of random cubes of real chests, with lesions inserted, as many kinds of scanner would show them."""
 
 import random
 from collections import deque
@@ -13,16 +13,14 @@ from torch.nn import functional
 
 from cancerdash.arrays import Array
 from cancerdash.scan.grid import COARSE_MM, FINE_MM
-from cancerdash.scan.networks.detector import STRIDE, Detector
-from training.chests import LUNG, STORED_MM
-from training.fit import fast, fitted
-from training.lesions import Lesions, inserted, rotations, smooth_noise, uniform
+from cancerdash.scan.networks.detector import STRIDE
+from training.scans.chests import LUNG, STORED_MM
+from training.scans.lesions import Lesions, inserted, rotations, smooth_noise, uniform
 
 # The cubes of a batch: their scale, and whether they return to a false alarm.
 BATCH = [("fine", False)] * 7 + [("fine", True)] * 4 + [("coarse", False)] * 4 + [("coarse", True)]
 SIDES = (24, 24, 32, 32, 32, 32, 32, 40)  # voxels, varied so that the network does not lean on the cube's edge
-REMEMBERED, ALARM = 400, -2.0  # false alarms of each scale, and the log odds that make one
-ECHOES, KEPT = 2.5, 30  # a batch costs more to make than to learn from, so the last few are used that often
+REMEMBERED = 400  # false alarms of each scale
 MASS_DIAMETERS_MM = 22, 115
 IS_COARSE = torch.tensor([scale == "coarse" for scale, _ in BATCH])
 
@@ -88,7 +86,7 @@ def blurred(cubes: Tensor, depth: Tensor | None = None, in_plane: Tensor | None 
 
 
 class Chests:
-    """Random cubes of the scans that `training.chests.for_training` prepared."""
+    """Random cubes of the scans that `training.scans.chests.for_training` prepared."""
 
     def __init__(self, chests: Sequence[Mapping[str, Array]]) -> None:
         self.thickness_mm = torch.tensor([float(chest["thickness_mm"]) for chest in chests])
@@ -174,10 +172,6 @@ def with_lesion(
     airways = (2 * smooth_noise(count, side, side // 2) - each(uniform(1, 2, count))).clamp(0, 1)
     opacity = opacity * (1 - airways * each(is_large & sometimes(0.3)))
     lumpy = distance + each(radius / 5) * smooth_noise(count, side, side // 4)
-    # Few of the real sections are part-solid, so some nodules are made so.
-    solid = (each(radius * uniform(0.25, 0.65, count)) - lumpy + 0.5).clamp(0, 1)
-    part_solid = opacity * solid.maximum(each(uniform(0.17, 0.45, count)))
-    opacity = torch.where(each(wanted & ~is_decoy & ~IS_COARSE & (radius > 3.5) & sometimes(0.2)), part_solid, opacity)
     wall = (lumpy - each(radius * uniform(0.2, 0.55, count))).clamp(0, 1)
     opacity = torch.where(each(is_large & sometimes(0.06)), opacity * wall, opacity)
     opacity = blurred(opacity, (thickness_mm * uniform(0.3, 0.5, count)).clamp(min=0.6) / mm, uniform(0.2, 0.5, count))
@@ -223,56 +217,3 @@ def new_batch(chests: Chests, lesions: Lesions) -> Batch:
         hu, target = with_lesion(hu, regions, lesions, thickness_mm, wanted, is_decoy)
         targets.append(target)
     return Batch(sites, as_other_scanners(hu, thickness_mm), regions > -0.05, voxels, targets)
-
-
-def outline_loss(inside: Tensor, targets: Sequence[Target], is_known: Tensor) -> Tensor:
-    """Dice round each lesion, so that a small one counts as much as a large one, and cross entropy everywhere."""
-    mask = torch.stack([target.mask for target in targets]).amax(0)
-    chance = inside.sigmoid()
-    # This has the gradient of cross entropy, at a fraction of its cost.
-    loss = 10 * (inside * ((chance.detach() - mask) * is_known)).mean()
-    errors, sizes = (chance - mask).square(), chance.square() + mask.square()
-    for target in targets:
-        loss = loss + 2 * ((errors * target.near).sum((1, 2, 3)) / ((sizes * target.near).sum((1, 2, 3)) + 1)).mean()
-    return loss
-
-
-def fit_detector(
-    data: Mapping[str, Array],
-    rows: Array,
-    scans: Sequence[Mapping[str, Array]],
-    seed: int,
-    steps: int,
-    start: Mapping[str, Tensor] | None = None,
-) -> dict[str, Tensor]:
-    torch.manual_seed(seed)
-    random.seed(seed)
-    chests, lesions, detector = Chests(scans), Lesions(data, rows), Detector()
-    torch.nn.init.constant_(detector.head.bias, -5)  # lesions are rare
-    if start:
-        detector.load_state_dict(start)
-    kept: deque[Batch] = deque(maxlen=KEPT)
-
-    def loss() -> Tensor:
-        is_new = len(kept) < KEPT or random.random() < 1 / ECHOES
-        if is_new:
-            kept.append(new_batch(chests, lesions))
-        at = -1 if is_new else random.randrange(KEPT)
-        kept[at] = kept[at].mirrored()
-        sites, hu, is_known, voxels, targets = kept[at]
-        with fast():
-            heat, inside = detector(hu, IS_COARSE.float())
-        excused = cells(sum((target.mask for target in targets), (~is_known).float())) > 0.01
-        excused = functional.max_pool3d(excused.float(), 3, 1, 1) > 0
-        # At the cube's edge, a vessel that is cut off cannot be told from a nodule.
-        normal = heat.masked_fill(excused, -30)[:, 1:-1, 1:-1, 1:-1].flatten(1)
-        worst, where = normal.detach().max(1)
-        places = voxels[:, 2:-2:2, 2:-2:2, 2:-2:2].flatten(1, 3)[torch.arange(len(hu)), where]
-        for (scale, is_hard), site, alarm, place in zip(BATCH, sites, worst, places, strict=True):
-            # Where only the tumour was marked, a small alarm may be a true nodule.
-            if alarm > ALARM and is_new and not is_hard and (scale == "coarse" or chests.is_fully_read[site.chest]):
-                chests.alarms[scale].append(Site(site.chest, place))
-        missed = sum(functional.softplus(-(heat * t.core).sum((1, 2, 3))) * t.is_lesion for t in targets)
-        return (missed + functional.softplus(normal.logsumexp(1))).mean() + outline_loss(inside, targets, is_known)
-
-    return fitted(detector.to(memory_format=torch.channels_last_3d), loss, steps)

@@ -1,4 +1,4 @@
-"""The detector on whole scans of patients that it never saw: python -m training.held_out_scans DATA_FOLDER OUT
+"""The detector on whole scans of patients that it never saw: python -m training.scans.held_out DATA_FOLDER OUT
 
 It prints the model card's figures, for the scans' real lesions and for inserted ones apart.
 """
@@ -20,10 +20,10 @@ from cancerdash.scan.grid import FINE_MM, Grid, axes_mm, place_of, point_of, res
 from cancerdash.scan.networks import weights
 from cancerdash.scan.networks.detector import Detector
 from cancerdash.scan.volume import Volume, hounsfield
-from training.chests import HELD_OUT, mark_points, marks_of, read_scan, scan_files
-from training.detector import lattice
 from training.gather import nodules
-from training.lesions import Lesions, inserted
+from training.scans.chests import HELD_OUT, mark_points, marks_of, read_scan, scan_files
+from training.scans.cubes import lattice
+from training.scans.lesions import Lesions, inserted
 
 INSERTED, APART_MM, SIDE = 10, 40, 40  # nodules a scan, the least distance between them, and voxels round each
 CONFIDENCES = (0.9, 0.7, 0.6, 0.5, 0.4, 0.3, 0.15)
@@ -119,7 +119,7 @@ def report(scans: list[Mapping[str, Any]]) -> None:
 
 def main(folder: Path, out: Path) -> None:
     torch.manual_seed(0)
-    data, detector = nodules(folder), weights.detector(out / "detector-held-out.safetensors")
+    data, detector = nodules(folder), weights.detector(out / "detector.safetensors")
     lesions = Lesions(data, np.flatnonzero((data["fold"] == 0) & (data["readers"] >= 3)))
     files = scan_files(folder)[HELD_OUT]
     report([measured(read_scan(file), marks_of(folder, file.stem), lesions, detector) for file in files])

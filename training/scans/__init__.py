@@ -1,0 +1,1 @@
+"""Training and measuring the 3D detector, on whole scans."""
