@@ -54,6 +54,11 @@ class Grid(NamedTuple):
         voxels = np.rint((points - self.origin) / self.mm).astype(int)
         return tuple(np.clip(voxels, 0, np.array(self.shape) - 1).T)
 
+    def is_scanned(self, volume: Volume) -> Array:
+        """Bool (depth, 1, 1): the layers between the scan's ends. Beyond them, samples repeat the last slice."""
+        depth, margin = self.axes_mm[0][:, None, None], volume.step_mm / 2
+        return (depth >= -margin) & (depth <= np.ptp(volume.z_mm) + margin)
+
     def sample(self, volume: Volume) -> Array:
         """Hounsfield units, float32."""
         return resampled(volume.hu, axes_mm(volume), self.axes_mm)

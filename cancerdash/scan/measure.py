@@ -21,8 +21,9 @@ NARROWEST_SOLID_MM = 1.5  # a thinner streak in ground glass is taken for a vess
 class Extent(NamedTuple):
     mask: Mask
     volume_mm3: float
-    place: Place  # well inside the widest slice
+    place: Place  # the middle of the widest slice
     outline: Outline  # in that slice
+    is_cut_off: bool
 
 
 class SolidPart(NamedTuple):
@@ -47,7 +48,9 @@ def extent_of(volume: Volume, grid: Grid, inside: Array) -> Extent:
     deepest = np.array(np.unravel_index(ndimage.gaussian_filter(section, 2).argmax(), section.shape))
     outline = outline_near(section, deepest, grid.mm, grid.origin[1:])
     place = place_of(volume, np.array([own[0][corner[0] + widest], *outline.centre]))
-    return Extent(Mask(corner, chance > level), float(inside.sum() * grid.mm**3), place, outline)
+    slices = corner[0] + np.flatnonzero((chance > level).any(axis=(1, 2)))
+    is_cut_off = bool(slices[0] == 0 or slices[-1] == len(volume.hu) - 1)
+    return Extent(Mask(corner, chance > level), float(inside.sum() * grid.mm**3), place, outline, is_cut_off)
 
 
 def steadied_volume(volume_mm3: float, widest: Outline) -> float:

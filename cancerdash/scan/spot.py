@@ -43,6 +43,7 @@ class Spot:
     confidence: float | None = None  # that a suggestion is a lesion at all; a clicked spot has none
     clicked: Place | None = None  # where that is in another slice than `place`
     beside_mass: bool = False
+    is_cut_off: bool = False  # by the first or last slice
     refused: str = ""
     by_hand: bool = False  # the diameters are the user's
     scan_cautions: tuple[str, ...] = ()
@@ -71,6 +72,7 @@ class Spot:
             MASS: self.is_mass,
             "It is wider in another slice than the one chosen, and was assessed there.": self.clicked is not None,
             "It touches what may be a mass. If it is part of that, the score does not apply.": self.beside_mass,
+            "It reaches the end of the scan, so it may be larger than measured.": self.is_cut_off,
             "Where a mass meets the hilum or chest wall its outline is rough.": self.is_mass and not self.by_hand,
             "The suspicion comes from the image, and ignores corrected diameters.": scored and self.by_hand,
             "Under 3 mm, this is smaller than the nodules that were rated.": scored and self.diameter_mm < SMALLEST_MM,

@@ -158,6 +158,13 @@ def test_a_click_anywhere_in_a_lesion_gives_one_measurement(radius_mm):
         assert (other.diameter_mm, other.volume_mm3) == pytest.approx((first.diameter_mm, first.volume_mm3), rel=0.05)
 
 
+def test_a_nodule_that_the_scan_cuts_off_is_measured_only_where_it_was_scanned():
+    whole = with_balls([(26, 220, 120)], 11)
+    spot = assess(replace(whole, hu=whole.hu[26:], z_mm=whole.z_mm[26:]), Place(0, 220, 120))
+    assert spot.volume_mm3 == pytest.approx(2 / 3 * np.pi * 11**3 + np.pi * 11**2 * 1.25, rel=0.3)
+    assert any("end of the scan" in caution for caution in spot.cautions)
+
+
 def test_the_solid_part_is_measured_from_the_densities():
     hazy = with_balls([(26, 200, 340)], 9, -560)
     part_solid = replace(hazy, hu=np.maximum(hazy.hu, with_balls([(26, 200, 340)], 4).hu))

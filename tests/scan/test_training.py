@@ -61,7 +61,7 @@ def invented_scan(seed):
 @pytest.mark.slow
 def test_the_detector_learns_nothing_from_held_out_scans_or_their_nodules(tmp_path, monkeypatch):
     monkeypatch.setattr(train, "DETECTOR_STEPS", 2)
-    monkeypatch.setattr(cubes, "SIDES", (16,))
+    monkeypatch.setattr(cubes, "SIDES", (24,))
 
     def weights(scan_seeds, changed_nodules=()):
         data = invented(0) | {"fold": np.arange(NODULES) % 5, "has_chest": np.arange(NODULES) == 1}

@@ -116,7 +116,7 @@ def _spot_of(volume: Volume, lesion: Lesion) -> Spot:
 
 
 def _with_extent(spot: Spot, extent: Extent) -> Spot:
-    return replace(spot, mask=extent.mask, volume_mm3=round(extent.volume_mm3, 1))
+    return replace(spot, mask=extent.mask, volume_mm3=round(extent.volume_mm3, 1), is_cut_off=extent.is_cut_off)
 
 
 def _in_own_slice(volume: Volume, place: Place) -> Spot:

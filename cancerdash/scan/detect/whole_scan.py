@@ -66,7 +66,7 @@ def find_large(volume: Volume, detector: Detector) -> list[Lesion]:
         return []
     grid = Grid.between(lung.min(0) - CHEST_WALL_MM, lung.max(0) + CHEST_WALL_MM, COARSE_MM, MULTIPLE)
     found = detected(detector, resampled(chest.hu, chest.grid.axes_mm, grid.axes_mm), is_coarse=True, mirror=True)
-    labels = ndimage.label(found.inside > 0.5)[0]
+    labels = ndimage.label((found.inside > 0.5) & grid.is_scanned(volume))[0]
     parts = (
         labels == label for label in np.flatnonzero(np.bincount(labels.ravel()) * COARSE_MM**3 > SMALLEST_LARGE_MM3)[1:]
     )
@@ -94,7 +94,7 @@ def nodule_at(volume: Volume, detector: Detector, point: Array) -> Lesion | None
         centres.append(centre)
         grid = Grid.around(np.array(centre) * FINE_MM, OUTLINE_CUBE, FINE_MM)
         found = detected(detector, grid.sample(volume), mirror=True)
-        labels = ndimage.label(found.inside > 0.5)[0]
+        labels = ndimage.label((found.inside > 0.5) & grid.is_scanned(volume))[0]
         distances = np.linalg.norm(grid.points(np.argwhere(labels)) - point, axis=1)
         if distances.min(initial=np.inf) > REACH_MM:
             break
