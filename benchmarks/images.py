@@ -1,6 +1,6 @@
 """Training on images: the default recipe, and the CNN's grey wolf search against a plain loop.
 
-python -m benchmarks.images DATA_FOLDER [--seeds N] [--only-search]
+python -m benchmarks.images DATA_FOLDER [--seeds N] [--only-defaults | --only-search]
 """
 
 import argparse
@@ -68,16 +68,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--seeds", type=int, default=1, help="splits on which to compare the searches")
+    parser.add_argument("--only-defaults", action="store_true")
     parser.add_argument("--only-search", action="store_true")
     args = parser.parse_args()
     files = [next(args.data.rglob(name)) for name in ("lc25000_lung.zip", "lc25000_tiles.csv")]
-    print("| LC25000 by tile | Seconds | Held-out accuracy |\n|---|---|---|")
+    print("| Images | Seconds | Held-out accuracy |\n|---|---|---|")
     if not args.only_search:
         weights.load()
-        with tempfile.TemporaryDirectory() as out:
-            taken = seconds("-m", "cancerdash", "train", *files, "--out", out)
-            accuracy = load_study(out).summary.overall["accuracy"].value
-        print(f"| `train`, default recipe | {taken:.1f} | {accuracy:.1%} |")
+        for name, given in {"IQ-OTH/NCCD": [next(args.data.rglob("iq_othnccd.zip"))], "LC25000 by tile": files}.items():
+            with tempfile.TemporaryDirectory() as out:
+                taken = seconds("-m", "cancerdash", "train", *given, "--out", out)
+                accuracy = load_study(out).summary.overall["accuracy"].value
+            print(f"| {name}: `train` with the defaults | {taken:.1f} | {accuracy:.1%} |")
+        if args.only_defaults:
+            return
         print(f"| `cnn` with `gwo`, to the first convergence point | {seconds('-c', FIRST_POINT, *files):.1f} | |")
     cohort = cancerdash.read(*files)
     Step.parse("model", "cnn").method.build({"epochs": 1}, 0).fit(

@@ -78,6 +78,7 @@ class ExternalValidation:
 
     @cached_property
     def scores(self) -> dict[str, Score]:
+        """Each metric on the rows that were scored, with its 95% interval."""
         scores = self._resampling.scores([self.held_out])
         return {metric: scores[metric] for metric in self.outcome.metrics}
 

@@ -216,6 +216,7 @@ class Prediction:
 
     @property
     def reasons(self) -> Reasons | None:
+        """How far each value moved this prediction, or None where the model has no such values."""
         return self.batch.reasons(self.row)
 
     @property

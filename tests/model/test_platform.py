@@ -59,6 +59,16 @@ def test_the_outcomes_play_no_part_in_rescaling():
     assert "on another scale" in true.warnings[0]
 
 
+def test_genes_that_a_cohort_lacks_do_not_draw_it_towards_the_commoner_class():
+    model = Model.of(study_of(expression(120, share=0.8), select="anova:k=120"))
+    new = expression(60, seed=1, share=0.5)
+    lacking = new.drop(columns=[name for place, name in enumerate(model.needs.names) if place % 5 < 3])
+    predictions = model.predict(lacking)
+    assert [each.label for each in predictions] == list(new.tissue)
+    assert "lacks 72 of the model's 120 genes" in " ".join(predictions[0].cautions)
+    assert "estimated" not in " ".join(model.predict(lacking[:3]).rows.warnings)
+
+
 def counts(rows, seed, depth):
     frame = expression(rows, seed)
     genes = frame.drop(columns="tissue")

@@ -17,6 +17,7 @@ FEWEST_COMPARED, MOST_REFERENCE = 10, 500  # genes
 FEWEST_VALUES = 8  # for a reference gene, which is no mutation or code
 FEWEST_SAMPLES = 10  # for a cohort to show its own scale
 MOST_OUTSIDE = 0.4
+LEAST_SHARED = 0.25  # of a model's genes, for the others to be estimated from them
 # How many times further from the centre, or nearer to it, than any training sample a sample may lie; and a cohort.
 SAMPLE_MARGIN, COHORT_MARGIN, MOST_OF_A_COHORT = 1.5, 1.1, 0.75
 MOST_LOGGED = 50  # no logarithm of an intensity or a count comes near this
@@ -25,6 +26,10 @@ RESCALED = (
     "These samples are on another scale than the training data, as if from another platform. Each gene was shifted "
     "and stretched to its training scale, with no use of the outcomes. That assumes a similar mix of patients: in a "
     "cohort with a very different mix, such as one class alone, the probabilities will be wrong."
+)
+ESTIMATED = (
+    "The file lacks {absent:,} of the model's {needed:,} genes. They were estimated from the others, by how the genes "
+    "went together in training. A model that is trained on only the genes that both cohorts have is safer."
 )
 OFF_SCALE = (
     "Its genes are on another scale than the training data, as if from another platform or unit. That can be "
@@ -101,6 +106,27 @@ def on_training_scale(rows: Rows, profile: Profile, genes: Array, strangeness: A
         return replace(rows, values=rescaled, warnings=[*rows.warnings, RESCALED])
     refused = np.flatnonzero(outside | (strangeness > SAMPLE_MARGIN)).tolist()
     return replace(rows, refused={**dict.fromkeys(refused, OFF_SCALE), **rows.refused})
+
+
+def with_absent_genes(rows: Rows, profile: Profile, genes: Array) -> Rows | None:
+    """A cohort's rows with the genes that its platform lacks, or None where it has too few samples or genes.
+
+    Their training means would draw every answer towards the commoner class. Instead each sample is placed on the line
+    along which the training rows' predictions rise, by the genes that it has, and the others are read off that line.
+    """
+    absent = genes & np.isnan(rows.values).all(axis=0)
+    present = genes & ~absent & (profile.spread > 0)
+    if len(rows) < FEWEST_SAMPLES or present.sum() < max(FEWEST_GENES, LEAST_SHARED * genes.sum()):
+        return None
+    trend = profile.centroids[-1] - profile.centroids[0]
+    line = trend[present] / profile.spread[present]
+    deviations = (rows.values[:, present] - profile.mean[present]) / profile.spread[present]
+    places = np.nan_to_num(deviations) @ line / (~np.isnan(deviations) @ line**2).clip(1e-12)
+    values = rows.values.copy()
+    values[:, absent] = (profile.mean[absent] + np.outer(places, trend[absent])).clip(*profile.limits[:, absent])
+    values[np.ix_(np.isnan(deviations).mean(axis=1) > 0.5, absent)] = np.nan  # so that it is refused for its gaps
+    warning = ESTIMATED.format(absent=absent.sum(), needed=genes.sum())
+    return replace(rows, values=values, warnings=[*rows.warnings, warning])
 
 
 def _rescaled(values: Array, usual: Array) -> Array:

@@ -23,7 +23,7 @@ from cancerdash.model.intake.base import Intake
 from cancerdash.model.intake.coding import checked_columns
 from cancerdash.model.intake.gaps import Gaps
 from cancerdash.model.intake.matching import matched, table_for
-from cancerdash.model.intake.platform import Reference, genes_among, on_training_scale
+from cancerdash.model.intake.platform import Reference, genes_among, on_training_scale, with_absent_genes
 from cancerdash.model.intake.ranges import Ranges
 from cancerdash.model.intake.recoding import columns_for, spelled_as, with_gaps
 from cancerdash.model.lineage import Lineage
@@ -109,7 +109,8 @@ class TableIntake(Intake):
             reference.strangeness(others) if reference else np.zeros(len(rows)),
         )
         if (self.needed_genes & ~needs.mask(found)).sum() > LEAST_OF_PROFILE * self.needed_genes.sum():
-            rows = replace(rows, warnings=[*rows.warnings, OTHER_GENES])
+            estimated = with_absent_genes(rows, model.profile, self.needed_genes)
+            rows = estimated or replace(rows, warnings=[*rows.warnings, OTHER_GENES])
         units = {name: table.units[given] for name, given in found.items() if given in table.units}
         return checked_columns(rows, self.ranges, {name: units[name] for name in units if name not in recoding.factors})
 
