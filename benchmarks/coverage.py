@@ -13,7 +13,7 @@ from cancerdash.data.cohort import Cohort
 from cancerdash.data.columns import Columns
 from cancerdash.outcomes.classes import Classes
 from cancerdash.study import engine
-from cancerdash.study.executor import Processes
+from cancerdash.study.executors.base import Processes
 from cancerdash.study.recipe import Recipe
 
 MODELS = ("logistic", "knn", "naive-bayes", "decision-tree")

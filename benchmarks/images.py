@@ -21,8 +21,8 @@ from cancerdash.methods.catalogue import Step
 from cancerdash.methods.search.tune import Choice
 from cancerdash.methods.vision import weights
 from cancerdash.methods.vision.cnn import set_aside
-from cancerdash.study.fold import Fold
-from cancerdash.study.plan import Plan
+from cancerdash.study.folds.fold import Fold
+from cancerdash.study.folds.plan import Plan
 
 # Few training rows keep the plain loop short, and many held-out rows make the accuracies comparable.
 HELD_OUT = 0.7

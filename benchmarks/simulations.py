@@ -12,7 +12,7 @@ import cancerdash
 from benchmarks.timing import print_table
 from cancerdash import Recipe
 from cancerdash.study import engine
-from cancerdash.study.executor import Processes
+from cancerdash.study.executors.base import Processes
 from cancerdash.study.explore.tries import Tries, Try
 from tests import cohorts
 

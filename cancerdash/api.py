@@ -21,7 +21,7 @@ from cancerdash.model.rows import Recoding
 from cancerdash.report.documents.sheets import csv_bytes, excel_bytes
 from cancerdash.study.analyses.permutation import permutation_test
 from cancerdash.study.appraise import run_study
-from cancerdash.study.dask_cluster import executor_for
+from cancerdash.study.executors.dask_cluster import executor_for
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.study import Study
 from cancerdash.workspace import analyses

@@ -24,7 +24,7 @@ from cancerdash.model.rows import Rows
 from cancerdash.outcomes.classes import Classes
 from cancerdash.outcomes.survival import TimeToEvent
 from cancerdash.study import engine
-from cancerdash.study.executor import Processes
+from cancerdash.study.executors.base import Processes
 from cancerdash.study.intervals import HeldOut, Resampling
 from cancerdash.study.recipe import Recipe
 from cancerdash.words import quoted

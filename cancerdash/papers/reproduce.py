@@ -12,7 +12,7 @@ from cancerdash.papers.paper import Ablation, Claim, Paper
 from cancerdash.papers.result import Checked, Default, Gain, Reproduction, setting
 from cancerdash.papers.runs import Runs, our_validation, run_paper
 from cancerdash.papers.switches import Design
-from cancerdash.study.executor import Executor, Processes
+from cancerdash.study.executors.base import Executor, Processes
 from cancerdash.study.intervals import paired_difference
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.study import Study

@@ -14,8 +14,8 @@ from cancerdash.papers.paper import Paper
 from cancerdash.papers.switches import SWITCHES, Design, redesigned, resummarised
 from cancerdash.progress import DONE, Event, emit, listening, send
 from cancerdash.study.engine import run_folds, summary_of
-from cancerdash.study.executor import Executor
-from cancerdash.study.plan import Plan
+from cancerdash.study.executors.base import Executor
+from cancerdash.study.folds.plan import Plan
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.stages import Stages, Store
 from cancerdash.study.study import Study, failures

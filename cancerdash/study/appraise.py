@@ -16,7 +16,7 @@ from cancerdash.study import engine
 from cancerdash.study.appraisal import AddedValue, Appraisal, DominantColumn
 from cancerdash.study.dominance import GUESSING, SHARP_FALL, SKILL_LOST, suspected_column
 from cancerdash.study.effects import Effects
-from cancerdash.study.executor import Executor
+from cancerdash.study.executors.base import Executor
 from cancerdash.study.intervals import HeldOut, paired_difference, widened_by
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.stages import Store

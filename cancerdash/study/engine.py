@@ -14,10 +14,10 @@ from cancerdash.errors import InputError
 from cancerdash.methods.chain import Chain
 from cancerdash.methods.portable import portable
 from cancerdash.progress import DONE, emit
-from cancerdash.study.executor import Executor, Processes
-from cancerdash.study.fold import Fold, announce, run_fold
+from cancerdash.study.executors.base import Executor, Processes
+from cancerdash.study.folds.fold import Fold, announce, run_fold
+from cancerdash.study.folds.plan import Plan
 from cancerdash.study.intervals import Resampling
-from cancerdash.study.plan import Plan
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.stages import Stages, Store
 from cancerdash.study.study import Study, failures, held_out, training_scores

@@ -14,7 +14,7 @@ from cancerdash.data.source import Source
 from cancerdash.errors import InputError
 from cancerdash.model.model import Model
 from cancerdash.study.appraise import run_study
-from cancerdash.study.executor import Executor
+from cancerdash.study.executors.base import Executor
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.stages import Stages
 from cancerdash.study.study import Study

@@ -12,8 +12,8 @@ from pathlib import Path
 from cancerdash.data.cohort import Cohort
 from cancerdash.errors import InputError
 from cancerdash.paths import SCHEDULER, workspace_path
-from cancerdash.study.dask_cluster import executor_for
-from cancerdash.study.executor import Executor
+from cancerdash.study.executors.base import Executor
+from cancerdash.study.executors.dask_cluster import executor_for
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.study import Study
 from cancerdash.workspace.folder import StudyFolder

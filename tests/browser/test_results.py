@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import cancerdash
-from cancerdash.study.executor import Processes
+from cancerdash.study.executors.base import Processes
 from cancerdash.workspace.studies import Workspace, train
 from tests import cohorts_images_classes
 from tests.browser import driver

@@ -13,7 +13,7 @@ from cancerdash.methods.vision import weights
 from cancerdash.model.model import Model
 from cancerdash.study import engine
 from cancerdash.study.defaults import default_steps, shape_after, shape_of
-from cancerdash.study.executor import Processes
+from cancerdash.study.executors.base import Processes
 from cancerdash.study.recipe import Recipe, field_of
 from cancerdash.workspace.model_file import model_bytes, read_model
 from tests import cohorts

@@ -13,7 +13,7 @@ from cancerdash.methods.search.tune import Choice, RandomSearch, WolfSearch
 from cancerdash.methods.select.subsets import NeighbourLoss, WolfSubset
 from cancerdash.progress import listening
 from cancerdash.study import engine
-from cancerdash.study.executor import Processes
+from cancerdash.study.executors.base import Processes
 from cancerdash.study.recipe import Recipe
 from tests import cohorts
 

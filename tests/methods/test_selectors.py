@@ -12,7 +12,7 @@ from cancerdash.methods.select.discretise import discretise
 from cancerdash.methods.select.information import BestFirst, InfoGain
 from cancerdash.methods.select.taguchi import Taguchi
 from cancerdash.study import engine
-from cancerdash.study.executor import Processes
+from cancerdash.study.executors.base import Processes
 from cancerdash.study.recipe import Recipe
 from tests import cohorts
 

@@ -17,7 +17,7 @@ from cancerdash.metrics.survival.risk_sets import Baseline, RiskSets
 from cancerdash.model.model import Model
 from cancerdash.outcomes.base import Outcome
 from cancerdash.study import engine
-from cancerdash.study.executor import Processes
+from cancerdash.study.executors.base import Processes
 from tests import regressions
 from tests.cohorts_table_time_to_event import outcome_of
 

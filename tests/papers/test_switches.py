@@ -13,7 +13,7 @@ from cancerdash.model.model import Model
 from cancerdash.outcomes.classes import Classes
 from cancerdash.papers.runs import studies_of
 from cancerdash.papers.switches import SWITCHES, Design, redesigned, resummarised
-from cancerdash.study.executor import Processes
+from cancerdash.study.executors.base import Processes
 
 
 def noise(rows=80, columns=2000, copies=1):

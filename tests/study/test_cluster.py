@@ -10,9 +10,10 @@ import pytest
 from cancerdash.errors import InputError
 from cancerdash.paths import SCHEDULER
 from cancerdash.progress import DONE, listening
-from cancerdash.study import dask_cluster, engine
-from cancerdash.study.dask_cluster import DaskCluster
-from cancerdash.study.executor import Processes
+from cancerdash.study import engine
+from cancerdash.study.executors import dask_cluster
+from cancerdash.study.executors.base import Processes
+from cancerdash.study.executors.dask_cluster import DaskCluster
 from cancerdash.study.recipe import Recipe
 from cancerdash.workspace.studies import Workspace, train
 from tests import cohorts

@@ -8,7 +8,7 @@ import cancerdash
 from cancerdash import InputError, Recipe
 from cancerdash.study.analyses.compare import clinic_predictions
 from cancerdash.study.analyses.permutation import shuffled_rows
-from cancerdash.study.executor import Processes
+from cancerdash.study.executors.base import Processes
 from tests import cohorts
 from tests.patients import clinic, study_of
 

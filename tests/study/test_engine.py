@@ -16,7 +16,7 @@ from cancerdash.methods.select import filters
 from cancerdash.model.model import Model
 from cancerdash.progress import DONE, listening
 from cancerdash.study import engine
-from cancerdash.study.executor import Processes
+from cancerdash.study.executors.base import Processes
 from cancerdash.study.recipe import Recipe
 from tests import cohorts
 

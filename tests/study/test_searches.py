@@ -7,10 +7,10 @@ import pytest
 
 import cancerdash
 from cancerdash.report.text.gains import verdict
-from cancerdash.study import search_time
 from cancerdash.study.analyses import gains
 from cancerdash.study.analyses.gains import against
 from cancerdash.study.analyses.learning_curve import learning_curve
+from cancerdash.study.folds import search_time
 from cancerdash.study.recipe import Recipe
 from cancerdash.workspace import analyses
 from cancerdash.workspace.folder import StudyFolder

@@ -14,7 +14,7 @@ import cancerdash
 from cancerdash import InputError, Model, Recipe, Score
 from cancerdash.data.splits import Split
 from cancerdash.study import engine
-from cancerdash.study.executor import Processes
+from cancerdash.study.executors.base import Processes
 from cancerdash.study.subgroups import between_site_variance, heterogeneity
 from tests import cohorts
 

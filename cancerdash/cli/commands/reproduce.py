@@ -28,7 +28,7 @@ def run(args: Namespace) -> None:
     from cancerdash.papers.datasets import cohorts_for
     from cancerdash.papers.paper import paper_called
     from cancerdash.papers.reproduce import reproduce
-    from cancerdash.study.executor import Processes
+    from cancerdash.study.executors.base import Processes
 
     paper = paper_called(args.paper)
     with listening(output.show_progress):

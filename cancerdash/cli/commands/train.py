@@ -50,9 +50,9 @@ def run(args: Namespace) -> None:
     from cancerdash.cli.study import print_study
     from cancerdash.report.text import sentences
     from cancerdash.report.text.explore import about_tries
-    from cancerdash.study import search_time
     from cancerdash.study.analyses.permutation import check_count, permutation_test
-    from cancerdash.study.dask_cluster import executor_for
+    from cancerdash.study.executors.dask_cluster import executor_for
+    from cancerdash.study.folds import search_time
     from cancerdash.workspace import analyses
     from cancerdash.workspace.folder import StudyFolder
     from cancerdash.workspace.studies import Workspace, train

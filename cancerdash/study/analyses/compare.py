@@ -9,7 +9,7 @@ from cancerdash.data.splits import Split
 from cancerdash.errors import InputError, unknown
 from cancerdash.metrics.score import Score
 from cancerdash.study import engine
-from cancerdash.study.executor import Processes
+from cancerdash.study.executors.base import Processes
 from cancerdash.study.intervals import HeldOut, paired_difference
 from cancerdash.study.recipe import Recipe
 from cancerdash.study.study import Study

@@ -6,8 +6,8 @@ from cancerdash.data.splits import Split, hold_out
 from cancerdash.methods.diagnostics import Curves
 from cancerdash.study import engine
 from cancerdash.study.analyses import analysis
-from cancerdash.study.executor import Processes
-from cancerdash.study.plan import Plan
+from cancerdash.study.executors.base import Processes
+from cancerdash.study.folds.plan import Plan
 from cancerdash.study.study import Study, failures, held_out
 
 SHARES = (0.1, 0.25, 0.5, 0.75, 1)

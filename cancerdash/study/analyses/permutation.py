@@ -12,10 +12,10 @@ from cancerdash.errors import InputError
 from cancerdash.outcomes.base import Outcome
 from cancerdash.progress import DONE, emit, listening
 from cancerdash.study.analyses import analysis
-from cancerdash.study.executor import Executor, Processes
-from cancerdash.study.fold import Fold
+from cancerdash.study.executors.base import Executor, Processes
+from cancerdash.study.folds.fold import Fold
+from cancerdash.study.folds.plan import Plan
 from cancerdash.study.intervals import Repeats
-from cancerdash.study.plan import Plan
 from cancerdash.study.study import Study, failures, held_out
 from cancerdash.study.validation import Validation
 

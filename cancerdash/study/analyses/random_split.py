@@ -7,8 +7,8 @@ import numpy as np
 from cancerdash.errors import InputError
 from cancerdash.study.analyses import analysis
 from cancerdash.study.engine import run_folds
-from cancerdash.study.executor import Processes
-from cancerdash.study.plan import Plan
+from cancerdash.study.executors.base import Processes
+from cancerdash.study.folds.plan import Plan
 from cancerdash.study.study import Study, failures, held_out
 
 

@@ -17,7 +17,7 @@ from cancerdash.progress import PART, Series, emit
 from cancerdash.study import engine
 from cancerdash.study.defaults import shape_of
 from cancerdash.study.explore.surface import sampled
-from cancerdash.study.features import Features
+from cancerdash.study.folds.features import Features
 from cancerdash.study.recipe import Recipe
 
 WOLVES, ITERATIONS, GRID = 6, 12, 9

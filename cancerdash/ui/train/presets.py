@@ -5,7 +5,7 @@ import streamlit as st
 from cancerdash.data.cohort import Cohort
 from cancerdash.errors import InputError
 from cancerdash.papers.presets import ABOUT, PRESETS
-from cancerdash.study import search_time
+from cancerdash.study.folds import search_time
 from cancerdash.study.recipe import Recipe
 from cancerdash.ui.state import start_from
 from cancerdash.ui.widgets.elements import plain

@@ -1,4 +1,4 @@
-"""Where folds run."""
+"""What an executor is, and the two that run on this machine."""
 
 import multiprocessing
 import os

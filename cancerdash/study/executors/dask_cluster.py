@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from cancerdash.errors import InputError
 from cancerdash.progress import Event, Series, listening, send
-from cancerdash.study.executor import POLL_SECONDS, Executor, Processes, Result, Task
+from cancerdash.study.executors.base import POLL_SECONDS, Executor, Processes, Result, Task
 from cancerdash.study.stages import code_version
 
 PATIENCE_SECONDS = 5

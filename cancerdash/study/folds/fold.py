@@ -19,8 +19,8 @@ from cancerdash.methods.catalogue import Step, plugins
 from cancerdash.methods.chain import Chain, Keep, through
 from cancerdash.methods.search.tune import Problem
 from cancerdash.progress import Event, Series, listening, send
-from cancerdash.study.features import Features
-from cancerdash.study.plan import Pipeline, Plan
+from cancerdash.study.folds.features import Features
+from cancerdash.study.folds.plan import Pipeline, Plan
 from cancerdash.study.stages import Stage, Stages, digest
 
 log = logging.getLogger(__name__)

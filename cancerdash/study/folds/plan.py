@@ -13,7 +13,7 @@ from cancerdash.data.inputs import input_of
 from cancerdash.data.splits import Split
 from cancerdash.methods.base import fit
 from cancerdash.methods.catalogue import Step
-from cancerdash.study.features import columns_after
+from cancerdash.study.folds.features import columns_after
 from cancerdash.study.recipe import Contender, Recipe
 from cancerdash.study.stages import Stage, Store, code_version, digest
 

@@ -19,7 +19,7 @@ from cancerdash.methods.catalogue import Step
 from cancerdash.methods.chain import Keep
 from cancerdash.methods.search.tune import INNER_FOLDS, Choice
 from cancerdash.progress import listening
-from cancerdash.study.features import Features
+from cancerdash.study.folds.features import Features
 from cancerdash.study.recipe import Recipe
 from cancerdash.words import duration
 
