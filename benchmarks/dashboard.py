@@ -44,7 +44,7 @@ def train_to_roc(page: Page, workspace: Path, peer: Callable[[], float]) -> tupl
         driver.go_to(page, "Train")
         other.append(peer())
         own.append(until(page.get_by_test_id("stBaseButton-primary"), ROC))
-        time.sleep(1)
+        time.sleep(2)  # or the next click would count as half of a double click
     return median(own[1:]), median(other[1:])
 
 

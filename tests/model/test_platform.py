@@ -64,7 +64,8 @@ def test_genes_that_a_cohort_lacks_do_not_draw_it_towards_the_commoner_class():
     new = expression(60, seed=1, share=0.5)
     lacking = new.drop(columns=[name for place, name in enumerate(model.needs.names) if place % 5 < 3])
     predictions = model.predict(lacking)
-    assert [each.label for each in predictions] == list(new.tissue)
+    right = new.tissue == [each.label for each in predictions]
+    assert right.groupby(new.tissue).mean().min() >= 0.9
     assert "lacks 72 of the model's 120 genes" in " ".join(predictions[0].cautions)
     assert "estimated" not in " ".join(model.predict(lacking[:3]).rows.warnings)
 

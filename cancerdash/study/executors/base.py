@@ -1,4 +1,4 @@
-"""What an executor is, and the two that run on this machine."""
+"""What an executor is, and the one that runs folds on this machine."""
 
 import multiprocessing
 import os
