@@ -67,7 +67,9 @@ def rows(data: Path, workspace: Path) -> Iterator[list[object]]:
                 yield ["… its heat map", until(page.get_by_role("tab", name="Heat map"), ".heatmaplayer image")]
                 driver.open_tab(page, "Overview")
             driver.go_to(page, "Train")
-            page.get_by_role("button", name="Gradient boosting").last.click()
+            for label in ("Gradient boosting", "Average"):
+                page.get_by_role("button", name=label).last.click()
+                driver.settled(page)
             for label in MORE_MODELS:
                 driver.choose(page, "Models", label)
             by_hand = partial(process, sys.executable, data.parent / "peers/by_hand.py", wdbc, "diagnosis", "id")

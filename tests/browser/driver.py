@@ -10,7 +10,7 @@ import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import TimeoutError, expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
 PATIENCE_MS = int(os.environ.get("CANCERDASH_PATIENCE_MS", 90_000))
@@ -105,9 +105,17 @@ def choose(page, label, option):
     settled(page, 0)  # a page that is still growing would close the list
     box = page.get_by_role("combobox", name=label).first
     stays_open = box.evaluate("box => !!box.closest('[data-testid=stMultiSelect]')")
-    box.click()
-    box.fill(option)
-    page.get_by_role("option", name=option).first.click()
+    wanted = page.get_by_role("option", name=option).first
+    for patience in (3000, 3000, PATIENCE_MS):  # the list closes if the page scrolls, as it does while a part unfolds
+        box.click()
+        box.fill(option)
+        try:
+            wanted.click(timeout=patience)
+            break
+        except TimeoutError:
+            if patience == PATIENCE_MS:
+                raise
+            box.blur()
     if stays_open:  # in a select box, Escape would undo the choice
         page.keyboard.press("Escape")
     settled(page)
