@@ -24,7 +24,8 @@ class Detection(NamedTuple):
 
 def half_precision() -> torch.autocast:
     """Less exact and nearly twice as fast, on a processor that has instructions for it."""
-    return torch.autocast("cpu", torch.bfloat16, enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # an older PyTorch cannot say
+    return torch.autocast("cpu", torch.bfloat16, enabled=bool(capabilities.get("avx512_bf16")))
 
 
 def parallel_map(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
