@@ -76,7 +76,7 @@ def test_a_demo_keeps_visitors_apart_and_leaves_nothing(browser, tmp_path):
         train_on_sample(first)
         expect(first.get_by_text("do not upload patient data")).to_be_visible()
         second.goto(first.url)
-        expect(second.get_by_text("That study is not here")).to_be_visible()
+        expect(second.get_by_text("That study is gone")).to_be_visible()
 
         driver.open_tab(first, "Export")
         with first.expect_download() as download:
@@ -157,7 +157,7 @@ def test_sign_in_behind_the_documented_tls_proxy(browser, npm, tmp_path):
         one, two, stranger = map(signed_in, ("one", "two", "stranger"))
         train_on_sample(one)
         two.goto(one.url)
-        expect(two.get_by_text("That study is not here")).to_be_visible()
+        expect(two.get_by_text("That study is gone")).to_be_visible()
         stranger.goto(one.url)
         expect(stranger.get_by_text("not on this server's list")).to_be_visible()
         expect(stranger.get_by_role("heading", name="Results")).to_have_count(0)
@@ -176,6 +176,7 @@ def test_a_killed_server_orphans_nothing_and_its_study_resumes(browser, tmp_path
     with driver.serving(tmp_path) as server:
         page = driver.new_page(browser, base_url=server.url)
         page.goto("/results")
+        page.get_by_role("link", name="unfinished").click()
         expect(page.get_by_text("This study was interrupted")).to_be_visible()
         press(page, "Resume")
         expect(page.get_by_text("Fits done")).to_be_visible()
