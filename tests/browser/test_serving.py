@@ -80,9 +80,9 @@ def test_a_demo_keeps_visitors_apart_and_leaves_nothing(browser, tmp_path):
 
         driver.open_tab(first, "Export")
         with first.expect_download() as download:
-            first.get_by_test_id("stDownloadButton").locator("button").first.click()
-        assert first.request.get(download.value.url).ok
-        assert second.request.get(download.value.url).status == 403
+            press(first, "Download the recipe")
+        assert "logistic" in download.value.path().read_text()
+        assert download.value.url.startswith("blob:")  # the server has no address at which another could fetch it
 
         second.goto("/data")
         driver.settled(second)
