@@ -1,4 +1,4 @@
-"""Predicting: one patient with reasons in a warm dashboard, a large file, and what a model adds to training.
+"""Predicting: one patient with reasons in a warm dashboard, and a large file.
 
 python -m benchmarks.predict DATA_FOLDER
 """
@@ -15,7 +15,6 @@ import pandas as pd
 
 import cancerdash
 from benchmarks.timing import ours, seconds
-from cancerdash.study.engine import refit
 from cancerdash.workspace.model_file import model_bytes
 from cancerdash.workspace.studies import Workspace, train
 from tests.browser import driver
@@ -56,31 +55,28 @@ def _field_in(chart: Any, page: Any) -> Any:
     """The field of a value that the chart shows, so that a change to it must show too."""
     names = (tick.split(" = ")[0] for tick in chart.locator(".ytick").all_text_contents())
     fields = (page.get_by_test_id("stNumberInput").filter(has=page.get_by_text(name, exact=True)) for name in names)
-    return next(field for field in fields if field.count()).get_by_role("spinbutton")
+    boxes = (field.get_by_role("spinbutton") for field in fields if field.count())
+    return next(box for box in boxes if float(box.input_value()) not in range(10))  # a changed code would be refused
 
 
 def one_patient(data: Path, workspace: Workspace) -> None:
-    print("| Study | Answer with reasons, in the browser | In Python | Added to training by the model's summaries |")
-    print("|---|---|---|---|")
+    print("| Study | Answer with reasons, in the browser | In Python |")
+    print("|---|---|---|")
     with driver.serving(workspace.path) as server, driver.chromium() as browser:
         page = driver.new_page(browser, base_url=server.url)
         for title, (file, recipe) in STUDIES.items():
             cohort = cancerdash.read(data / file)
             stored = workspace.begin(cohort, cancerdash.Recipe(folds=3, **recipe))
-            in_python, added = _in_python(train(stored.path, cohort))
+            in_python = _in_python(train(stored.path, cohort))
             in_browser = in_the_dashboard(page, stored.path.name)
-            print(f"| {title} | {in_browser:.2f} s | {in_python:.2f} s | {added * 1000:.0f} ms |")
+            print(f"| {title} | {in_browser:.2f} s | {in_python:.2f} s |")
 
 
-def _in_python(study: Any) -> tuple[float, float]:
+def _in_python(study: Any) -> float:
     model = cancerdash.Model.of(study)
     patient = dict(zip(model.needs.names, model.profile.typical.tolist(), strict=True))
     answering = [seconds(lambda: model.predict(patient)[0].describe(explained=True)) for _ in range(4)]
-    whole, fitting = (
-        min(seconds(work) for _ in range(3))
-        for work in (lambda: cancerdash.Model.of(study), lambda: refit(study, study.best))
-    )
-    return median(answering[1:]), whole - fitting
+    return median(answering[1:])
 
 
 def many_patients(data: Path, folder: Path) -> None:

@@ -11,7 +11,7 @@ import streamlit as st
 
 from cancerdash.errors import InputError
 from cancerdash.methods.vision import weights
-from cancerdash.server import access, visitors
+from cancerdash.server import access, memory, visitors
 from cancerdash.workspace.jobs import shared_runner
 
 JOB_SECONDS = {"sign-in": 3600, "demo": 300}
@@ -30,6 +30,7 @@ def decide_access() -> None:
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     # Idle threads that spin would make a scan take minutes while a study has the cores.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    memory.share_heaps()
     runner, weights.needs_consent = shared_runner(), True
     if not access.is_personal():
         runner.owner = visitors.name

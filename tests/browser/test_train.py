@@ -127,3 +127,9 @@ def test_the_server_listens_on_loopback_only(server):
 def test_a_foreign_host_or_origin_is_refused(server, headers):
     with pytest.raises(urllib.error.HTTPError, match="403"):
         driver.DIRECT.open(urllib.request.Request(server.url, headers=headers))
+
+
+@pytest.mark.parametrize("name", ["a.png", "not-hexadecimal.png", "0f" * 28 + ".png"])
+def test_a_file_that_was_sent_to_no_browser_is_refused(server, name):
+    with pytest.raises(urllib.error.HTTPError, match="403"):
+        driver.DIRECT.open(f"{server.url}/media/{name}")

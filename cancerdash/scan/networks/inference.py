@@ -24,7 +24,7 @@ class Detection(NamedTuple):
 
 def half_precision() -> torch.autocast:
     """Less exact and nearly twice as fast, on a processor that has instructions for it."""
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # an older PyTorch cannot say
+    capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()  # an older PyTorch cannot say
     return torch.autocast("cpu", torch.bfloat16, enabled=bool(capabilities.get("avx512_bf16")))
 
 
