@@ -31,6 +31,7 @@ steps = [("fill", SimpleImputer()), ("scale", StandardScaler()), ("select", Sele
 grid = {{"select__k": {KS}, "model": [LogisticRegression(max_iter=1000), SVC(), RandomForestClassifier()]}}
 GridSearchCV(Pipeline(steps), grid, scoring="roc_auc", cv=10, n_jobs=2, return_train_score=True).fit(X, y)
 """
+POINT = ".mark-symbol.role-mark path, [class*=st-key-sweep] .scatterlayer .point"  # live, or finished
 # Until the surface on the page has changed.
 MOVED = """async (slider, key) => {
     const images = () => document.querySelectorAll(".st-key-surface .heatmaplayer image");
@@ -69,7 +70,7 @@ def screen(workspace: Path) -> Iterator[list[object]]:
         for question in ("When does a tree overfit?", "How many genes are enough?"):
             page.get_by_role("radio", name="See a model decide").click()
             driver.settled(page, 1500)
-            first = until(page.get_by_role("button", name=question), "[class*=st-key-sweep] .scatterlayer .point")
+            first = until(page.get_by_role("button", name=question), POINT)
             yield [f"“{question}”, to its first point", first]
             page.get_by_text("Take a point to Train").wait_for()
 
