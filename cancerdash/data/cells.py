@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 import numpy as np
@@ -110,18 +110,26 @@ def blocks_of_rows(rows: Iterable[str], words: dict[str, int]) -> Iterator[Cells
         lengths = pc.list_value_length(split).to_numpy()
         present = np.arange(lengths.max()) < lengths[:, None]
         block = Cells.blank(*present.shape)
-        block.numbers[present], block.kinds[present] = _parsed(split.flatten(), words)
+        block.numbers[present], block.kinds[present] = _parsed(split.flatten().dictionary_encode(), words)
         yield block
 
 
-def block_of_columns(columns: Sequence[pa.StringArray], words: dict[str, int]) -> Cells:
-    """From equally long columns of text. Most of a long table is plain numbers, and only the rest is looked into."""
-    numbers = np.array([_plain_numbers(column) for column in columns])
-    kinds, others = np.full(numbers.shape, PLAIN, np.int32), np.isnan(numbers)
-    if others.any():
-        rest = [column.filter(pa.array(mask)) for column, mask in zip(columns, others, strict=True) if mask.any()]
-        numbers[others], kinds[others] = _parsed(pa.concat_arrays(rest), words)
-    return Cells(numbers.T, kinds.T, ())
+class SortedColumns(NamedTuple):
+    """Most of a long table is plain numbers. Sorting them out shares nothing, so threads can do it side by side."""
+
+    numbers: Array  # (columns, rows), NaN wherever a cell needs a closer look
+    others: pa.DictionaryArray  # those cells, column by column
+
+    @classmethod
+    def of(cls, columns: Sequence[pa.StringArray]) -> "SortedColumns":
+        numbers = np.array([_plain_numbers(column) for column in columns])
+        others = [column.filter(pa.array(mask)) for column, mask in zip(columns, np.isnan(numbers), strict=True)]
+        return cls(numbers, pa.concat_arrays(others).dictionary_encode())
+
+    def block(self, words: dict[str, int]) -> Cells:
+        kinds, is_other = np.full(self.numbers.shape, PLAIN, np.int32), np.isnan(self.numbers)
+        self.numbers[is_other], kinds[is_other] = _parsed(self.others, words)
+        return Cells(self.numbers.T, kinds.T, ())
 
 
 def _plain_numbers(texts: pa.StringArray) -> Array:
@@ -162,10 +170,9 @@ def _batches(rows: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _parsed(texts: pa.Array, words: dict[str, int]) -> tuple[Array, Array]:
+def _parsed(texts: pa.DictionaryArray, words: dict[str, int]) -> tuple[Array, Array]:
     """The number and kind of each text. Each spelling is read once, and new words are added to `words`."""
-    encoded = texts.dictionary_encode()
-    rest = encoded.dictionary
+    rest = texts.dictionary
     if not pc.all(pc.string_is_ascii(rest)).as_py():  # one spelling for what looks alike, and no invisible marks
         rest = pa.array([normalize("NFKC", text).translate(_LOOK_ALIKES) for text in rest.to_pylist()], rest.type)
     rest = pc.utf8_trim_whitespace(rest)
@@ -183,5 +190,5 @@ def _parsed(texts: pa.Array, words: dict[str, int]) -> tuple[Array, Array]:
     tidied = map(" ".join, map(str.split, rest.to_numpy(zero_copy_only=False)))
     kinds[unread] = [words.setdefault(word, len(words)) if word else BLANK for word in tidied]
     numbers[np.isinf(numbers)] = np.nan
-    positions = encoded.indices.to_numpy()
+    positions = texts.indices.to_numpy()
     return numbers[positions], kinds[positions]

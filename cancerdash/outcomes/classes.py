@@ -112,7 +112,7 @@ class Classes(Outcome):
         return found
 
     def _patients(self, groups: Array) -> dict[str, int]:
-        return {label: len(np.unique(groups[self.y == each])) for each, label in enumerate(self.labels)}
+        return {label: np.count_nonzero(np.bincount(groups[self.y == each])) for each, label in enumerate(self.labels)}
 
     def check(self, groups: Array) -> None:
         if not self.labels:

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain, pairwise
 
@@ -11,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from cancerdash.data.cells import BLANK, CELLS_AT_ONCE, JOINT, Cells, block_of_columns, blocks_of_rows, check_size
+from cancerdash.data.cells import BLANK, CELLS_AT_ONCE, JOINT, Cells, SortedColumns, blocks_of_rows, check_size
 from cancerdash.errors import InputError
 from cancerdash.words import count
 
@@ -20,6 +21,7 @@ SAMPLE_LINES = 60
 ENDS = 50  # lines at the top and bottom, where titles, headers and notes stand
 END = "\x03"  # follows the last line, and ends up in a cell whose quotation mark is never closed
 LINES_AT_ONCE = 4_000
+MOST_THREADS = 4
 _EMPTY = JOINT + "".join(filter(str.isspace, map(chr, range(0x3001))))
 _FOOTER = re.compile(r"[#`*]|\"?(total|mean|source|note)|[^,;\t|]* [^,;\t|]*$", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
@@ -65,19 +67,24 @@ def _blocks(
     cuts = [0, len(lines)]
     if is_long and not any(line.count('"') % 2 for line in lines if '"' in line):  # then no cell runs over lines
         cuts[1:1] = [*range(ENDS, len(lines) - ENDS, max(LINES_AT_ONCE, CELLS_AT_ONCE // width)), len(lines) - ENDS]
-    for start, stop in pairwise(cuts):
-        if start and stop < len(lines) and (columns := _columns(lines[start:stop], delimiter)):
-            widths += [(first_line + start, len(columns), len(columns))] * len(columns[0])
-            yield block_of_columns(columns, words)
-        else:
-            yield from blocks_of_rows(_rows(lines[start:stop], delimiter, first_line + start, widths), words)
+
+    def in_middle(start: int, stop: int) -> SortedColumns | None:
+        return _columns(lines[start:stop], delimiter) if start and stop < len(lines) else None
+
+    with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as threads:
+        for (start, stop), columns in zip(pairwise(cuts), threads.map(in_middle, cuts, cuts[1:]), strict=True):
+            if columns:
+                widths += [(first_line + start, len(columns.numbers), len(columns.numbers))] * (stop - start)
+                yield columns.block(words)
+            else:
+                yield from blocks_of_rows(_rows(lines[start:stop], delimiter, first_line + start, widths), words)
 
 
-def _columns(lines: Sequence[str], delimiter: str) -> list[pa.StringArray]:
-    """The columns of text in these lines. None, unless every line has as many cells as the first."""
+def _columns(lines: Sequence[str], delimiter: str) -> SortedColumns | None:
+    """None, unless every line has as many cells as the first."""
     text = "\n".join(lines)
     if '"' in text and f'{delimiter} "' in text:  # to Arrow, a mark after a space opens no quotation
-        return []
+        return None
     names = [str(position) for position in range(_QUOTED.sub("", lines[0]).count(delimiter) + 1)]
     try:
         table = arrow_csv.read_csv(
@@ -87,8 +94,10 @@ def _columns(lines: Sequence[str], delimiter: str) -> list[pa.StringArray]:
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
-        return []
-    return [column.chunk(0) for column in table.combine_chunks().columns] if len(table) == len(lines) else []
+        return None
+    if len(table) != len(lines):
+        return None
+    return SortedColumns.of([column.chunk(0) for column in table.combine_chunks().columns])
 
 
 def _rows(lines: Sequence[str], delimiter: str, first_line: int, widths: list[tuple[int, int, int]]) -> Iterator[str]:

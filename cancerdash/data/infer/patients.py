@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
@@ -11,7 +13,7 @@ from cancerdash.data.infer.identifiers import Identifier, identifiers
 from cancerdash.data.table import Table
 
 MOST_SAMPLES_A_PATIENT = 4
-_MAY_HAVE_STEM = re.compile(r"(?im)[a-z]$|^(tcga|(n|t|nt|normal|tumou?r)[-_. ]?\d)")
+_MAY_HAVE_STEM = r"(?i)[a-z]$|^(tcga|(n|t|nt|normal|tumou?r)[-_. ]?\d)"
 _STEM = re.compile(r"(?i:(tcga.\w\w.\w{4}).\d\d.*)|(?i:(?:n|t|nt|normal|tumou?r)[-_. ]?(\d+))|(.*\d)[-_. ]?[A-Za-z]+")
 
 
@@ -49,7 +51,8 @@ def patients(table: Table, name: str) -> Array:
     """A patient number for each row. A row with no id is a patient of its own."""
     column = table[name]
     levels = table.columns.levels.get(name, ())
-    if _MAY_HAVE_STEM.search("\n".join(levels)):  # one search spares a match for each id of a long table
+    # Arrow's search spares Python a match for each id of a long table.
+    if pc.match_substring_regex(pa.array(levels, pa.string()), _MAY_HAVE_STEM).true_count:
         _, stem_of, samples = np.unique(list(map(patient_stem, levels)), return_inverse=True, return_counts=True)
         if samples.max() <= MOST_SAMPLES_A_PATIENT:
             column = np.append(stem_of, np.nan)[np.nan_to_num(column, nan=-1).astype(int)]
