@@ -53,7 +53,7 @@ def add_roles(parser: ArgumentParser) -> None:
     group.add_argument("--event", metavar="COL", help="whether the event happened")
     group.add_argument("--endpoint", metavar="WORDS", help="what to call the event, such as 'relapse'")
     group.add_argument("--competing", metavar="COL", help="an event that rules the other out ('' for none)")
-    group.add_argument("--unit", choices=["days", "weeks", "months", "years"], help="the unit of the time")
+    group.add_argument("--unit", choices=["hours", "days", "weeks", "months", "years"], help="the time's unit")
     group = parser.add_argument_group("rows and columns")
     conditions = "only the rows that meet COL=A, COL=A,B, COL!=A, COL>=N and so on; may be repeated"
     group.add_argument("--where", action="append", default=[], metavar="CONDITION", help=conditions)

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from cancerdash.findings import Answer
 
-Unit = Literal["days", "weeks", "months", "years"]
+Unit = Literal["hours", "days", "weeks", "months", "years"]
 DateOrder = Literal["day-first", "month-first"]
 
 

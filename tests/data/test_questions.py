@@ -189,7 +189,7 @@ def test_a_row_for_each_endpoint_is_asked_about(trial):
 def test_classes_that_ignore_their_follow_up_and_late_entry_get_a_caution(trial):
     frame, came = trial
     frame = frame.assign(status=came * 1, entry=(frame["time"] / 3).round())
-    for options, kind in (({"target": "status"}, "censoring-ignored"), ({}, "late-entry")):
+    for options, kind in (({"target": "status"}, "censoring-ignored"), ({"drop": "entry"}, "late-entry")):
         assert [each.caution for each in cancerdash.read(frame, **options).findings if each.kind == kind] == [True]
 
 

@@ -61,3 +61,41 @@ def test_the_time_as_a_logarithm_or_in_bands_is_left_out(followed):
     months = followed["months"]
     bands = pd.cut(months, [0, 24, 60, 120], labels=["p", "q", "r"])
     assert leaks(cancerdash.read(followed.assign(u=np.log(months) + 1e4, v=(months > 60) * 1, w=bands))) == [(*"uvw",)]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda stay, came, arm: {"stay": stay, "share": stay / np.where(arm, 90, 180)},
+        lambda stay, came, arm: {"stay": stay, "q": came * 1},
+        lambda stay, came, arm: {"stay": stay.where(came), "q": came * 1},
+        lambda stay, came, arm: {"stay": stay.where(came), "match": np.where(came & (stay.index % 9 > 0), arm, np.nan)},
+        lambda stay, came, arm: {"stay": stay, "stay.s": arm * 1},
+    ],
+)
+def test_what_comes_of_a_time_within_follow_up_is_left_out_with_it(followed, make):
+    rng = np.random.default_rng(2)
+    when = rng.uniform(1, 120, ROWS).round(1)
+    later = make(followed["months"].clip(upper=when), when < followed["months"], rng.random(ROWS) < 0.5)
+    assert leaks(cancerdash.read(followed.assign(**later))) == [tuple(later)]
+
+
+def test_the_time_of_another_event_is_left_out_though_it_falls_on_both_sides(followed):
+    other = np.where(np.arange(ROWS) % 5, np.random.default_rng(2).uniform(1, 120, ROWS).round(1), followed["months"])
+    assert leaks(cancerdash.read(followed.assign(u=other))) == [("u",)]
+
+
+def test_a_column_that_is_filled_in_only_after_an_event_is_left_out(followed):
+    size = np.random.default_rng(2).gamma(3, 3, ROWS)
+    seen = np.arange(ROWS) % 3 == 0
+    frame = followed.assign(u=np.where(seen & (followed["status"] == 1), size, np.nan), v=np.where(seen, size, np.nan))
+    assert leaks(cancerdash.read(frame)) == [("u",)]
+
+
+def test_strong_predictors_stay_beside_a_time_within_follow_up():
+    rng = np.random.default_rng(3)
+    score, spread = rng.integers(1, 11, ROWS), rng.random(ROWS) < 0.3
+    comes = np.ceil(rng.weibull(4, ROWS) * score * np.where(spread, 0.3, 1))
+    frame = pd.DataFrame({"score": score, "spread": spread * 1, "years": comes.clip(max=8), "status": (comes <= 8) * 1})
+    cohort = cancerdash.read(frame.assign(relapse_years=np.ceil(frame["years"] * rng.random(ROWS))), time="years")
+    assert cohort.columns.names == ("score", "spread")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cancerdash.data import vocabulary
-from cancerdash.data.checks import leaks
+from cancerdash.data.checks import follow_up, leaks
 from cancerdash.data.checks.twins import twins
-from cancerdash.data.infer.candidates import events_and_times
+from cancerdash.data.infer import candidates
 from cancerdash.data.infer.conditions import parts_of
 from cancerdash.data.infer.evidence import distinct
 from cancerdash.data.infer.identifiers import WIDE, Identifier, clinical_columns
@@ -56,7 +56,7 @@ def features_of(table: Table, reading: OutcomeReading, roles: Roles, ids: Mappin
         why = "How a sample was processed says nothing of a new patient."
         findings.append(_finding("batch", found, f"Left out {quoted(found)}. {why}"))
     if reading.outcome.name:
-        flagged, strong = _leaks(table, names, reading)
+        flagged, strong = _leaks(table, [name for name in names if name != roles.start], reading)
         if found := settle("outcome-leak", flagged):
             why = "A model would score well here and fail on a new patient."
             findings.append(_finding("outcome-leak", found, f"Left out {_described(found)}. {why}"))
@@ -87,9 +87,9 @@ def _set_aside(table: Table, roles: Roles) -> dict[str, str]:
     aside |= dict.fromkeys(roles.end, "end")
     conditioned = (parts_of(table, condition)[0] for condition in roles.where)
     aside |= {name: "condition" for name in conditioned if len(distinct(table[name], 1)) <= 1}
-    return aside | {
-        name: role for role in ("start", "time", "competing", "event", "target") if (name := getattr(roles, role))
-    }
+    if roles.start and roles.start not in roles.keep:  # an age at entry is also a predictor
+        aside[roles.start] = "start"
+    return aside | {name: role for role in ("time", "competing", "event", "target") if (name := getattr(roles, role))}
 
 
 def _finding(kind: str, columns: Mapping[str, str], message: str) -> Finding:
@@ -125,10 +125,11 @@ def _leaks(table: Table, names: list[str], reading: OutcomeReading) -> tuple[dic
     restating, strong = leaks.giveaways(table, others, reading.outcome.strata)
     flagged |= dict.fromkeys(restating, "the outcome in another form")
     if time is None and is_event:
-        time = next((table[name] for _, name in events_and_times(table)), None)
+        time = next((table[name] for _, name in candidates.events_and_times(table)), None)
     if time is not None:
-        times = leaks.telling_the_time(table, others, time)
-        flagged |= leaks.dated_by(table, [name for name in others if name not in flagged], list(times)) | times
+        times = follow_up.telling_the_time(table, others, time)
+        numbers = [name for name in times if candidates.could_be_time(table, name)]
+        flagged |= follow_up.made_from(table, [name for name in others if name not in flagged], numbers, time) | times
     return flagged, strong
 
 

@@ -15,6 +15,7 @@ from cancerdash.data.cohort import MOST_DESCRIBED, Cohort, ColumnSummary, Exclus
 from cancerdash.data.columns import Columns
 from cancerdash.data.formats.column_types import missing_codes
 from cancerdash.data.infer.conditions import meeting
+from cancerdash.data.infer.entry import entry_question
 from cancerdash.data.infer.evidence import distinct
 from cancerdash.data.infer.identifiers import WIDE, Identifier, clinical_columns, identifiers
 from cancerdash.data.infer.labels import label_among
@@ -50,6 +51,8 @@ def cohort_of(raw: Table, given: Roles) -> tuple[Cohort, Roles]:
     patient = roles.patient or patient_column(table, ids)
     by_patient = patient_groups(table, patient)[1]
     questions: list[Question | None] = [*file.questions, *reading.questions]
+    if outcome.name:
+        questions.append(entry_question(table, roles))
     if roles.patient is None:
         is_category = patient in roles.keep and ids[patient] is Identifier.POSSIBLE_ID
         roles = roles.changed(patient="" if is_category else patient)

@@ -204,6 +204,13 @@ def named_pairs(table: Table) -> list[tuple[str, str]]:
     return pairs
 
 
+def is_flag_of(table: Table, name: str, time: str) -> bool:
+    """Whether a column of two or three values is named after a time, as `relstat` and `rel.s` are after `rel`."""
+    stem = _stem(table.plain[time])
+    named = stem and stem == _stem(table.plain[name].removesuffix(" s"))
+    return bool(named) and len(distinct(table[name], 3)) <= 3
+
+
 def _named(table: Table, pattern: re.Pattern[str]) -> list[str]:
     named = {name: words for name, words in table.plain.items() if words and pattern.search(words)}
     # SEER's "survival months flag" says how exact the time is.

@@ -8,7 +8,7 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
 from cancerdash.data.infer import endpoint
-from cancerdash.data.infer.evidence import Shorter, distinct
+from cancerdash.data.infer.evidence import Shorter, determines, distinct
 from cancerdash.data.infer.identifiers import clinical_columns
 from cancerdash.data.table import Table
 from cancerdash.findings import Answer, Finding, Question
@@ -21,7 +21,7 @@ OUTRIGHT = re.compile(r"\b(event|death|dead|died|deceased|recur|relaps|progress|
 ALIVE_OR_DEAD = re.compile(r"(is |still |patient )?((?P<alive>alive|living)|dead|died|death|deceased)")
 OF_A_DEATH = re.compile(r"\b(date|days?|year|age|cause)\b.*\bdeath\b|\bdeath (date|days)\b")  # empty for the living
 YES_OR_NO = ({"0", "1"}, {"no", "yes"}, {"n", "y"}, {"false", "true"}, {"f", "t"})
-SUGGESTIVE, STRONG = 2, 3  # z scores
+SUGGESTIVE, CLEAR, STRONG = 2, 2.5, 3  # z scores
 FEWEST_WITNESSES = 5
 
 
@@ -65,19 +65,37 @@ def direction_of(table: Table, name: str, codes: Array, labels: list[str], time:
     if flags and (OUTRIGHT.search(words) or DENIES.search(words)) and not re.search("status|cnsr|censored", words):
         return Direction(usual)
     numbered = all(re.fullmatch(r"-?\d+", label) for label in labels)
-    doubtful = CENSORING.search(words) or (not flags and (says_what or not numbered))
+    echo = {} if says_what else _in_other_words(table, name, rows)
+    doubtful = CENSORING.search(words) or echo or (not flags and (says_what or not numbered))
     if looks_reversed(time, rows[usual]) or (doubtful and (shorter.z < SUGGESTIVE or not (flags or numbered))):
-        return _asked(name, usual, evidence)
+        return _asked(name, usual, {label: echo.get(label, "") + said for label, said in evidence.items()})
     return Direction(usual)
 
 
 def looks_reversed(time: Array, happened: Array) -> bool:
-    """Whether the rows with the event have clearly the longer times, or nearly all of the longest."""
+    """Whether the rows with the event have clearly the longer times."""
     shorter = Shorter.of(time, happened)
-    if shorter.z > -SUGGESTIVE:
-        return False
-    piled_up = shorter.share < 0.4 and happened[time >= np.nanquantile(time, 0.9)].mean() > 0.85
-    return bool(shorter.share < 0.3 or piled_up)
+    return shorter.z <= -CLEAR or (shorter.z <= -SUGGESTIVE and shorter.share < 0.3)
+
+
+def _in_other_words(table: Table, name: str, rows: dict[str, Array]) -> dict[str, str]:
+    """What another column says of each value's rows, where it records the same thing in words that are not known.
+
+    So does a column that is filled in for one value only, as a cause of death is in any language.
+    """
+    for other in (each for each in clinical_columns(table) if each != name):
+        if other in table.columns.levels and len(distinct(table[other], 5)) <= 5:
+            codes, labels = table.categories(other)
+            if (codes >= 0).mean() > 0.9 and determines(table[other], table[name]):
+                commonest = {
+                    label: np.bincount(codes[mask] + 1, minlength=2)[1:].argmax() for label, mask in rows.items()
+                }
+                return {label: f"“{other}” says “{labels[code]}”. " for label, code in commonest.items()}
+        filled = {label: ~np.isnan(table[other][mask]) for label, mask in rows.items()}
+        rarely, often = sorted(filled, key=lambda label: filled[label].mean())
+        if not filled[rarely].any() and filled[often].mean() > 0.8 and len(filled[rarely]) >= FEWEST_WITNESSES:
+            return {rarely: f"“{other}” is empty. ", often: f"“{other}” is filled in. "}
+    return {}
 
 
 def _other(label: str, labels: list[str]) -> str:

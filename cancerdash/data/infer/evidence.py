@@ -26,6 +26,14 @@ class Shorter(NamedTuple):
         return cls(share, (share - 0.5) / np.sqrt((len(time) + 1) / (12 * pairs)))
 
 
+def never_above(column: Array, time: Array, least: float) -> bool:
+    """Whether a column all but never exceeds the time, though by chance it would in `least` rows or more."""
+    both = ~np.isnan(column) & ~np.isnan(time)
+    column, time = column[both], time[both]
+    by_chance = np.searchsorted(np.sort(time), column).sum() / max(1, len(time))
+    return bool(by_chance >= least and (column > time).sum() <= 0.03 * by_chance)
+
+
 def sampled(rows: int) -> Array:
     """At most `MOST_ROWS` row numbers, in order, and the same ones each time."""
     if rows <= MOST_ROWS:

@@ -11,11 +11,12 @@ from cancerdash.data.infer.candidates import date_columns, holds_event_times, ho
 from cancerdash.data.roles import DateOrder, Roles, Unit
 from cancerdash.data.table import Table
 from cancerdash.errors import InputError
-from cancerdash.findings import Answer, Question
+from cancerdash.findings import Answer, Finding, Question
 from cancerdash.words import count, listing
 
-DAYS_IN: dict[Unit, float] = {"days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
+DAYS_IN: dict[Unit, float] = {"hours": 1 / 24, "days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
 UNIT_NAMES: dict[Unit, str] = {
+    "hours": r"hours?\b|\bhrs?$",
     "days": r"days?\b|\w dd?$",
     "weeks": r"weeks?\b|\bwks?\b",
     "months": r"months?\b|\b(mos?|mths?|mm)$",
@@ -31,17 +32,20 @@ class Time:
     unit: Unit | None
     event_times: dict[str, Array]  # for an event's column that says when it came, that on the scale of `values`
     question: Question | None = None
+    finding: Finding | None = None
 
 
 def read_time(table: Table, roles: Roles) -> Time:
-    """Each row's follow-up. Weeks are turned into days, and the unit is None where it is not known."""
+    """Each row's follow-up. Hours and weeks are turned into days, and the unit is None where it is not known."""
     timed = [name for name in (roles.event, roles.competing) if name and holds_event_times(table, name)]
     time = _between(table, roles, timed) if roles.start else _in_column(table, roles, timed)
     for name, when in time.event_times.items():
         if name not in roles.end:  # the other columns then end only the follow-up of those without the event
             time = replace(time, values=np.where(np.isnan(when), time.values, when))
     longest = float(np.fmax.reduce(time.values, initial=0))
-    unit = time.unit or _unit_by_yardstick(table, time, roles) or _only_possible(longest)
+    unit = time.unit or _unit_by_yardstick(table, time, roles)
+    if not unit and _years(longest, "months") > LONGEST_STUDY:
+        unit, time = "days", replace(time, finding=_likely_days(time.name, longest))
     if not unit:
         return replace(time, question=_unit_question(time.name, longest))
     if _years(longest, unit) > LONGEST_LIFE:
@@ -50,9 +54,9 @@ def read_time(table: Table, roles: Roles) -> Time:
             "Give its unit, or correct the value.",
             option="unit",
         )
-    if unit == "weeks":
-        event_times = {name: when * 7 for name, when in time.event_times.items()}
-        return replace(time, values=time.values * 7, unit="days", event_times=event_times)
+    if unit in ("hours", "weeks"):
+        event_times = {name: when * DAYS_IN[unit] for name, when in time.event_times.items()}
+        return replace(time, values=time.values * DAYS_IN[unit], unit="days", event_times=event_times)
     return replace(time, unit=unit)
 
 
@@ -79,7 +83,8 @@ def _between(table: Table, roles: Roles, timed: list[str]) -> Time:
 
     if not any(name in table.columns.levels or dates.holds_dates(table, name) for name in names):
         unit: Unit | None = "years" if all(holds_years(table[name]) for name in names) else None
-        return since_start({name: table[name] for name in names}, roles.unit or unit or _named_unit(table.plain[start]))
+        named = next(filter(None, (_named_unit(table.plain[name]) for name in names)), None)
+        return since_start({name: table[name] for name in names}, roles.unit or unit or named)
     for name in names:
         if not dates.holds_dates(table, name) and not np.isnan(table[name]).all():
             example = next(filter(None, table.texts(name)))
@@ -123,9 +128,15 @@ def _years(time: float, unit: Unit) -> float:
     return time * DAYS_IN[unit] / DAYS_IN["years"]
 
 
-def _only_possible(longest: float) -> Unit | None:
-    """Days, where months would be too long. A time in weeks so seldom lasts 16 years that it is not asked about."""
-    return "days" if _years(longest, "months") > LONGEST_STUDY else None
+def _likely_days(name: str, longest: float) -> Finding:
+    """For a time too long to be months. It is so seldom 16 years of weeks, or hours, that nothing is asked."""
+    other: Unit = "weeks" if _years(longest, "weeks") <= LONGEST_STUDY else "hours"
+    return Finding(
+        kind="time-unit",
+        message=f"“{name}” names no unit, and is read as days. It reaches {longest:,.0f}, which is "
+        f"{_years(longest, 'days'):.2g} years, and in months would be {_years(longest, 'months'):,.0f}.",
+        undo=Answer(label=f"It is in {other}", options={"unit": other}),
+    )
 
 
 def _unit_by_yardstick(table: Table, time: Time, roles: Roles) -> Unit | None:
@@ -147,7 +158,7 @@ def _unit_by_yardstick(table: Table, time: Time, roles: Roles) -> Unit | None:
 
 
 def _unit_question(name: str, longest: float) -> Question:
-    possible = [unit for unit in DAYS_IN if _years(longest, unit) <= LONGEST_STUDY]
+    possible = [unit for unit in DAYS_IN if unit != "hours" and _years(longest, unit) <= LONGEST_STUDY]
     return Question(
         about="unit",
         message=f"What is the unit of “{name}”? It reaches {longest:,.4g}, which fits {listing(possible)} alike. "

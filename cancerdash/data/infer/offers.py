@@ -16,6 +16,7 @@ from cancerdash.findings import Answer
 from cancerdash.words import listing
 
 _DATE_NAME = re.compile(r"date\b|\bdt\b")
+_AGE = re.compile(r"\bage")
 _AT_ENTRY = re.compile(r"ent(ry|er)|start|baseline|enrol|diagnos|dx")
 
 
@@ -39,7 +40,10 @@ def as_event(table: Table, name: str) -> Answer:
 
 def _between(event: str, start: str, end: list[str], evidence: str) -> Answer:
     label = f"The time from “{start}” to “{'” or “'.join(end)}”, with the event in “{event}”"
-    return Answer(label=label, evidence=evidence, options={"start": start, "end": end, "event": event})
+    options = {"start": start, "end": end, "event": event}
+    if _AGE.search(vocabulary.plain(start)):  # an age at entry is also a predictor
+        options["keep"] = [start]
+    return Answer(label=label, evidence=evidence, options=options)
 
 
 def values_in(table: Table, name: str) -> str:
@@ -89,13 +93,18 @@ def _from_numbers(table: Table, event: str) -> Iterator[Answer]:
 
 
 def _from_ages(table: Table, event: str) -> Iterator[Answer]:
-    """Follow-up from an age at entry to another age that is nearly always higher, and never lower."""
-    ages = [name for name in clinical_columns(table) if table.plain[name].startswith("age")]
+    """Follow-up from an age at entry to another age that is nearly always higher, or up to the age at the event."""
+    ages = [name for name in clinical_columns(table) if _AGE.search(table.plain[name])]
     ages = [name for name in ages if candidates.could_be_time(table, name)]
     for start, end in product(ages, ages):
         later = (table[end] > table[start]).mean() > 0.8 and not (table[end] < table[start]).any()
         if later and _AT_ENTRY.search(table.plain[start]):
             yield _between(event, start, [end], values_in(table, event))
+    # The dead were older at entry than the rest. If they are younger, the age just before their flag is that at exit.
+    before = table.columns.names[table.columns.position[event] - 1]
+    flags_death = re.search(r"\b(death|dead|died)\b", table.plain[event]) and event not in table.columns.levels
+    if before in ages and flags_death and Shorter.of(table[before], table[event] == 1).z >= 1:
+        yield as_follow_up(table, event, before)
 
 
 def _start_of(table: Table, end: str) -> str | None:

@@ -8,6 +8,7 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data.columns import Columns
 from cancerdash.data.infer.candidates import events_and_times
+from cancerdash.data.infer.entry import entry_ignored
 from cancerdash.data.infer.event import competing_question, read_competing, read_event
 from cancerdash.data.infer.follow_up import Time, read_time
 from cancerdash.data.infer.labels import classes_of
@@ -20,7 +21,6 @@ from cancerdash.metrics.survival import follow_up
 from cancerdash.outcomes.base import Outcome
 from cancerdash.outcomes.classes import Classes
 from cancerdash.outcomes.survival import TimeToEvent
-from cancerdash.words import count
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ def _time_to_event(table: Table, roles: Roles) -> OutcomeReading:
         competing=rival.in_words() if rival else "",
     )
     findings = [event.finding, rival.finding if rival else None, _lost_unevenly(time, event.codes >= 0, event.happened)]
-    findings += [*_read_as_event_times(time), *_late_entry(table, roles, time)]
+    findings += [time.finding, *_read_as_event_times(time), entry_ignored(table, roles)]
     return OutcomeReading(
         outcome, known, roles, tuple(filter(None, questions)), tuple(filter(None, findings)), time.values[known]
     )
@@ -100,21 +100,6 @@ def _read_as_event_times(time: Time) -> Iterator[Finding]:
     for name in time.event_times:
         message = f"“{name}” is read as when the event came: “yes” where that is within follow-up, and else “no”."
         yield Finding(kind="event-coding", message=message, columns=(name,))
-
-
-def _late_entry(table: Table, roles: Roles, time: Time) -> Iterator[Finding]:
-    for name, words in table.plain.items():
-        if roles.time and words in ("entry", "start", "tstart", "t start", "t0") and name not in table.columns.levels:
-            late = int((table[name] > 0).sum())
-            if late and not (table[name] > time.values).any():
-                yield Finding(
-                    kind="late-entry",
-                    message=f"By “{name}”, {count(late, 'row')} joined after time zero. They are counted as at risk "
-                    "from zero, which makes the early risk look too low.",
-                    columns=(name,),
-                    caution=True,
-                    undo=Answer(label="Count from entry", options={"time": None, "start": name, "end": [roles.time]}),
-                )
 
 
 def _lost_unevenly(time: Time, has_value: Array, happened: Array) -> Finding | None:

@@ -1,0 +1,109 @@
+"""When follow-up begins, its unit, and which way round its event is."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cancerdash
+from cancerdash import InputError
+
+ROWS = 300
+
+
+@pytest.fixture
+def trial():
+    rng = np.random.default_rng(0)
+    comes, ends = rng.exponential(2500, ROWS), rng.uniform(1100, 2900, ROWS)
+    columns = {"size": rng.gamma(5, 5, ROWS).round(1), "time": np.minimum(comes, ends).round() + 2}
+    return pd.DataFrame(columns).assign(status=(comes <= ends) * 1)
+
+
+def question(frame, about, **options):
+    return next(each for each in cancerdash.read(frame, **options).questions if each.about == about)
+
+
+def finding(cohort, kind):
+    return next((each for each in cohort.findings if each.kind == kind), None)
+
+
+@pytest.mark.parametrize("name", ["entry", "days_at_enrolment", "w"])
+@pytest.mark.parametrize("named", [{}, {"time": "time", "event": "status"}])
+def test_late_entry_stops_a_study_until_it_is_answered(trial, name, named):
+    entry = np.floor(trial["time"] * np.random.default_rng(1).uniform(-0.5, 0.9, ROWS)).clip(0)
+    frame = trial.assign(**{name: entry})
+    with pytest.raises(InputError, match="follow-up began"):
+        cancerdash.read(frame, **named).check()
+    answers = question(frame, "entry", **named).answers
+    from_entry, from_the_start, from_zero = (cancerdash.read(frame, **named | each.options) for each in answers)
+    assert not (from_entry.questions or from_the_start.questions or from_zero.questions)
+    assert from_entry.outcome.y["time"].tolist() == (trial["time"] - entry).tolist()
+    assert (from_entry.columns.names, from_entry.kept_against_advice) == (("size", name), ())
+    assert from_the_start.outcome.y["time"].tolist() == trial["time"][entry == 0].tolist()
+    assert (from_zero.outcome.y["time"].tolist(), from_zero.columns.names) == (trial["time"].tolist(), ("size",))
+
+
+def test_an_age_at_exit_is_not_counted_from_birth(trial):
+    age = np.random.default_rng(1).integers(50, 80, ROWS)
+    frame = trial.drop(columns="time").assign(age=age, age_at_exit=age + trial["time"] // 365)
+    options = question(frame, "entry", time="age_at_exit", event="status").answers[0].options
+    cohort = cancerdash.read(frame, **options)
+    assert (cohort.outcome.y["time"].tolist(), cohort.columns.names) == (list(trial["time"] // 365), ("size", "age"))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda time: {"years": time // 365},
+        lambda time: {"rfs": time * np.resize([0.98, 0.98, 0.3], ROWS)},
+        lambda time: {"u": time * np.resize([1, 1, 0.3], ROWS)},
+        lambda time: {"age_at_entry": np.resize(np.arange(40, 80), ROWS)},
+    ],
+)
+def test_another_time_or_an_age_is_not_taken_for_late_entry(trial, make):
+    assert not cancerdash.read(trial.assign(**make(trial["time"])), time="time", event="status").questions
+
+
+@pytest.mark.parametrize(("older", "asked"), [(-8, [{"time": "age", "event": "death"}, {"target": "death"}]), (8, [])])
+def test_an_age_that_is_lower_among_the_dead_is_offered_as_their_time(trial, older, asked):
+    age = np.random.default_rng(1).integers(55, 80, ROWS) + older * trial["status"]
+    cohort = cancerdash.read(trial[["size"]].assign(age=age, death=trial["status"]))
+    assert [answer.options for each in cohort.questions for answer in each.answers] == asked
+
+
+@pytest.mark.parametrize(("factor", "other", "days"), [(1, "weeks", 7), (10, "hours", 10 / 24)])
+def test_a_long_time_with_no_unit_is_days_with_a_finding_and_its_undo(trial, factor, other, days):
+    frame = trial.assign(time=trial["time"] * factor)
+    cohort = cancerdash.read(frame)
+    undo = finding(cohort, "time-unit").undo.options
+    assert (cohort.outcome.unit, cohort.questions, undo) == ("days", (), {"unit": other})
+    undone = cancerdash.read(frame, **undo)
+    assert undone.outcome.y["time"] == pytest.approx(trial["time"] * days)
+    assert not finding(undone, "time-unit")
+
+
+def test_a_name_that_says_hours_is_believed(trial):
+    cohort = cancerdash.read(trial.rename(columns={"time": "survival_hours"}))
+    assert cohort.outcome.y["time"] == pytest.approx(trial["time"] / 24)
+    assert (cohort.outcome.unit, finding(cohort, "time-unit")) == ("days", None)
+
+
+@pytest.mark.parametrize(
+    ("other", "said"),
+    [
+        (lambda dead: {"estado": np.where(dead, "fallecido", "vivo")}, "“estado” says “fallecido”"),
+        (lambda dead: {"Todesursache": np.where(dead, ["Herz", "Krebs"] * 150, None)}, "“Todesursache” is filled in"),
+    ],
+)
+def test_a_status_that_another_language_restates_is_asked_about_unless_the_times_bear_it_out(trial, other, said):
+    dead = trial["status"] == 1
+    assert not cancerdash.read(trial.assign(**other(dead))).questions
+    frame = trial.assign(time=trial["time"].to_numpy()[::-1], status=1 - trial["status"], **other(dead))
+    (right,) = (each for each in question(frame, "event").answers if said in each.evidence)
+    assert right.options == {"positive": "0"}
+
+
+def test_a_status_whose_rows_are_only_somewhat_longer_is_asked_about(trial):
+    rng = np.random.default_rng(1)
+    dead = rng.random(ROWS) < 0.7
+    frame = trial.assign(time=(rng.exponential(300, ROWS) + 130 * ~dead).round(), status=~dead * 1)
+    assert question(frame, "event").blocking
