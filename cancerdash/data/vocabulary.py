@@ -90,9 +90,8 @@ BATCH = re.compile(
     r"institution|inst|cohort|tss)\b|"
     r"^((study|source|tissue source|collection|recruiting) )?site( id| code| name)?$|^file$"
 )
-COUNTER = _whole(
-    "no|nr|num|number|code|key|case|line|lab|index|idx|obs"
-)  # an id if it has many values, and else a count or an answer
+# An id if it has many values, and else a count, an answer, a stage (pT) or a kind of donor.
+COUNTER = _whole("no|nr|num|number|code|key|case|line|lab|index|idx|obs|pt|pat|donor")
 CODED = re.compile(r"histolog|morpholog|topograph|mutation|\b(icd\w*|mut|variant|type|subtype|drug|diagnosis)\b")
 BASELINE = re.compile(r"\b(sex|gender|male|female|race|ethnicity|stage|grade|smok\w*|treat\w*|trt|rx|arm)\b")
 GENE = _whole(
@@ -106,12 +105,12 @@ AFTERWARDS = re.compile(
     r"^tte$"
 )
 TIME = re.compile(
-    r"time\b|\b(months?|mos?|mm|days?|weeks?|years|yrs|yy|duration|wait|follow ?up|fu|tte|surv|survival)\b|"
+    r"time\b|^times$|\b(months?|mos?|mm|days?|weeks?|years|yrs|yy|duration|wait|follow ?up|fu|tte|surv|survival)\b|"
     r"^(t|os|efs|dfs|rfs|pfs|dss|lenfol)$"
 )
 BARE_TIME = _whole(
     r"((s|f|fu|obs|event|failure|observation|study) ?)?time( (in )?(d|m|y|days|weeks|months|years|yrs))?|"
-    r"days|weeks?|months|years|duration|t|tte|lenfol"
+    r"times|days|weeks?|months|years|duration|t|tte|lenfol"
 )
 EVENT = re.compile(rf"\b({_ENDPOINT}|event)\b|^((patient |final )?status|fu?stat|outcome|delta|fail(ed|ure)?|d|e)$")
 

@@ -107,3 +107,30 @@ def test_a_status_whose_rows_are_only_somewhat_longer_is_asked_about(trial):
     dead = rng.random(ROWS) < 0.7
     frame = trial.assign(time=(rng.exponential(300, ROWS) + 130 * ~dead).round(), status=~dead * 1)
     assert question(frame, "event").blocking
+
+
+def test_an_event_beside_two_dates_that_are_bare_numbers_is_not_read_as_classes(trial):
+    start = np.random.default_rng(1).integers(7000, 9000, ROWS)
+    frame = trial.assign(doe=start, dox=start + trial.pop("time"))
+    assert question(frame, "outcome").answers[0].options == {"start": "doe", "end": ["dox"], "event": "status"}
+
+
+def test_follow_up_is_not_offered_from_a_date_of_birth_under_another_name(trial):
+    start, days = pd.date_range("2010-01-01", periods=ROWS, freq="5D"), trial.pop("time").to_numpy()
+    frame = trial.assign(u=start - pd.Timedelta(days=20000), v=start, w=start + pd.to_timedelta(days, "D"))
+    assert question(frame, "outcome").answers[0].options == {"start": "v", "end": ["w"], "event": "status"}
+
+
+def test_times_is_a_time_and_three_codes_beside_it_are_offered_as_its_event(trial):
+    frame = trial.rename(columns={"time": "times"})
+    assert cancerdash.read(frame).outcome.time_name == "times"
+    frame = frame.assign(cause=frame.pop("status") * np.resize([1, 2], ROWS))
+    assert question(frame, "outcome").answers[0].options == {"time": "times", "event": "cause"}
+
+
+@pytest.mark.parametrize(
+    "column", [{"pt": [1, 2, 3, 4]}, {"PT": ["T1", "T2", "T3"]}, {"donor": ["sibling", "unrelated", "cord"]}]
+)
+def test_a_stage_or_a_kind_of_donor_is_not_the_patient(trial, column):
+    cohort = cancerdash.read(trial.assign(**{name: np.resize(values, ROWS) for name, values in column.items()}))
+    assert (cohort.describe()["patients"], cohort.columns.names) == (ROWS, ("size", *column))

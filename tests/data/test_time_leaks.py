@@ -99,3 +99,43 @@ def test_strong_predictors_stay_beside_a_time_within_follow_up():
     frame = pd.DataFrame({"score": score, "spread": spread * 1, "years": comes.clip(max=8), "status": (comes <= 8) * 1})
     cohort = cancerdash.read(frame.assign(relapse_years=np.ceil(frame["years"] * rng.random(ROWS))), time="years")
     assert cohort.columns.names == ("score", "spread")
+
+
+@pytest.mark.parametrize(
+    ("as_dates", "delays", "left_out"),
+    [
+        (True, (12, 60), [("radiation", "boost")]),
+        (True, (0.1, 2), []),
+        (False, (12, 60), [("radiation", "boost", "rt")]),
+    ],
+)
+def test_a_treatment_whose_date_is_well_within_follow_up_is_left_out(followed, as_dates, delays, left_out):
+    rng = np.random.default_rng(2)
+    entry, delay = rng.uniform(1990, 2000, ROWS), rng.uniform(*delays, ROWS)
+    given = (delay < followed["months"]) & (rng.random(ROWS) < 0.35)
+    years = pd.DataFrame({"dx": entry, "rt": np.where(given, entry + delay / 12, np.nan)})
+    frame = followed.assign(radiation=given * 1, boost=(given & (np.arange(ROWS) % 2 == 0)) * 1)
+    if as_dates:
+        cohort = cancerdash.read(frame.join(years.apply(lambda x: pd.to_datetime((x - 1970) * 365.25, unit="D"))))
+    else:
+        frame = frame.join(years).assign(seen=entry + followed["months"] / 12).drop(columns="months")
+        cohort = cancerdash.read(frame, start="dx", end="seen", event="status")
+    assert leaks(cohort) == left_out
+
+
+def test_a_stage_that_rules_out_a_disease_free_time_is_no_leak(followed):
+    spread = np.arange(ROWS) % 5 > 0
+    free = (followed["months"] * np.resize([1, 0.5, 0.2], ROWS)).where(~spread)
+    frame = followed.assign(spread=spread * 1, margin=followed["a"].where(~spread) ** 2, dfs_months=free)
+    assert leaks(cancerdash.read(frame, time="months", event="status")) == [("dfs_months",)]
+
+
+@pytest.mark.parametrize(("given_at", "hazard", "cautioned"), [(30, 1, [("q",)]), (0, 0.2, [])])
+def test_a_flag_that_only_those_who_live_long_enough_have_gets_a_caution(given_at, hazard, cautioned):
+    rng = np.random.default_rng(2)
+    offered = rng.random(600) < 0.5
+    comes = rng.exponential(np.where(offered, 60 / hazard, 60))
+    columns = {"months": comes.clip(max=120), "status": (comes < 120) * 1, "q": (offered & (comes > given_at)) * 1}
+    cohort = cancerdash.read(pd.DataFrame(columns))
+    assert [each.columns for each in cohort.findings if each.kind == "immortal-time"] == cautioned
+    assert cohort.columns.names == ("q",)

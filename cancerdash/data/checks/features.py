@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cancerdash.data import vocabulary
-from cancerdash.data.checks import follow_up, leaks
+from cancerdash.data.checks import follow_up, later, leaks
 from cancerdash.data.checks.twins import twins
 from cancerdash.data.infer import candidates
 from cancerdash.data.infer.conditions import parts_of
@@ -61,6 +61,9 @@ def features_of(table: Table, reading: OutcomeReading, roles: Roles, ids: Mappin
             why = "A model would score well here and fail on a new patient."
             findings.append(_finding("outcome-leak", found, f"Left out {_described(found)}. {why}"))
         findings += _strong([name for name in strong if name not in flagged and name not in roles.keep])
+    if reading.time is not None:
+        unvouched = [name for name in names if name not in roles.keep]
+        findings += later.immortal_time(table, unvouched, reading.time, reading.outcome.y["event"])
     if found := settle("twin-columns", {name: f"the same as “{twin}”" for name, twin in _twins(table, names).items()}):
         why = "Two columns that are one would share its effect, and each would seem weak."
         findings.append(_finding("twin-columns", found, f"Left out {_described(found)}. {why}"))
@@ -127,9 +130,8 @@ def _leaks(table: Table, names: list[str], reading: OutcomeReading) -> tuple[dic
     if time is None and is_event:
         time = next((table[name] for _, name in candidates.events_and_times(table)), None)
     if time is not None:
-        times = follow_up.telling_the_time(table, others, time)
-        numbers = [name for name in times if candidates.could_be_time(table, name)]
-        flagged |= follow_up.made_from(table, [name for name in others if name not in flagged], numbers, time) | times
+        roles = roles.changed(unit=reading.outcome.counts().get("unit"))
+        flagged |= later.recorded_later(table, others, time, roles) | follow_up.telling_the_time(table, others, time)
     return flagged, strong
 
 

@@ -1,17 +1,16 @@
-"""Columns that give away the follow-up time, or were recorded during it, as their values show."""
+"""Columns that give away the follow-up time, as their values show."""
 
 import numpy as np
 
 from cancerdash.arrays import Array
-from cancerdash.data import dates, vocabulary
-from cancerdash.data.checks.leaks import MOST_LEVELS, giveaways
+from cancerdash.data import dates
+from cancerdash.data.checks.leaks import MOST_LEVELS
 from cancerdash.data.infer import candidates
-from cancerdash.data.infer.evidence import distinct, never_above, sampled
+from cancerdash.data.infer.evidence import distinct, sampled
 from cancerdash.data.infer.identifiers import clinical_columns
 from cancerdash.data.table import Table
 
 FEWEST_ROWS, FEWEST_A_SIDE = 20, 10
-MOST_FACTORS = 4
 
 
 def telling_the_time(table: Table, names: list[str], time: Array) -> dict[str, str]:
@@ -31,11 +30,7 @@ def telling_the_time(table: Table, names: list[str], time: Array) -> dict[str, s
         column = table[name][rows]
         if _in_bands_of(column, time) or (name in numbers and _in_order_of(column, time)):
             found[name] = "the follow-up time in another form"
-        elif name not in numbers:
-            continue
-        elif _bounded_by(column, time, bool(vocabulary.TIME.search(table.plain[name]))) or _often_equal(column, time):
-            found[name] = "a time within or after follow-up"
-        else:
+        elif name in numbers:
             # With few events, the date of entry alone nearly gives the time. The end must add much to that.
             unexplained = 1 - _correlations(column - start_values, time).clip(0) ** 2
             if (close := np.flatnonzero(unexplained < 0.15)).size:
@@ -72,54 +67,3 @@ def _in_bands_of(column: Array, time: Array) -> bool:
     by_time = np.lexsort([column, time])
     changes = np.count_nonzero(np.diff(column[by_time]))
     return bool(changes < len(sizes) and len(np.unique(time)) > 2 * len(sizes))
-
-
-def _bounded_by(column: Array, time: Array, named: bool) -> bool:
-    """Whether a column stays on one side of the time in every row, though by chance it would often cross it."""
-    # The time of something that not every patient had, such as a transplant, needs the least evidence.
-    least = 15 if not named else 2 if np.isnan(column).mean() > 0.1 else 5
-    return never_above(column, time, least) or never_above(time, column, least)
-
-
-def _often_equal(column: Array, time: Array) -> bool:
-    """Whether a column is the time itself in many rows, as another event's time is for those who had neither."""
-    ordered, column = np.sort(time), np.where(column > 0, column, np.nan)
-    by_chance = (np.searchsorted(ordered, column, "right") - np.searchsorted(ordered, column)).sum() / len(time)
-    return bool((column == time).sum() >= max(8, 0.05 * len(time), 10 * by_chance))
-
-
-def made_from(table: Table, names: list[str], times: list[str], follow_up: Array) -> dict[str, str]:
-    """The columns that come of one of `times`, which are times within or after follow-up, each with how."""
-    rows, clinical = sampled(len(table)), set(clinical_columns(table))
-    table, names = table.take(rows), [name for name in names if name in clinical]
-    last_seen = np.fmax.reduce([follow_up[rows], *(table[time] for time in times)])
-    found = {}
-    for time in times:
-        when = table[time]
-        came = when < last_seen
-        flags = giveaways(table, names, came.astype(int))[0] if min(came.sum(), (~came).sum()) >= FEWEST_A_SIDE else []
-        for name in names:
-            if name in flags or candidates.is_flag_of(table, name, time):
-                found[name] = f"whether the event of “{time}” came"
-            elif _recorded_with(table[name], when):
-                found[name] = f"recorded only where “{time}” is"
-            elif name not in table.columns.levels and _multiple_of(table[name], when):
-                found[name] = f"a multiple of “{time}”"
-    return found
-
-
-def _recorded_with(column: Array, time: Array) -> bool:
-    """Whether a column has a value in most rows that have the time, and in none of many others."""
-    has_value, has_time = ~np.isnan(column), ~np.isnan(time)
-    return bool(
-        (~has_time).sum() >= FEWEST_ROWS and not has_value[~has_time].any() and has_value.sum() > 0.8 * has_time.sum()
-    )
-
-
-def _multiple_of(column: Array, time: Array) -> bool:
-    """Whether a column is the time times one of a few factors, as the share of a planned course is."""
-    both = (column > 0) & (time > 0)
-    if len(np.unique(time[both])) < FEWEST_ROWS or np.ptp(np.log(np.quantile(time[both], [0.1, 0.9]))) < 1:
-        return False
-    sizes = np.unique(np.round(50 * np.log(column[both] / time[both])), return_counts=True)[1]  # to 2%
-    return bool(np.sort(sizes)[-MOST_FACTORS:].sum() >= 0.8 * both.sum())

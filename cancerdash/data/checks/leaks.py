@@ -6,7 +6,7 @@ from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
 from cancerdash.data.checks.dictionaries import recorded_afterwards
 from cancerdash.data.infer import candidates
-from cancerdash.data.infer.evidence import MOST_ROWS, crossed
+from cancerdash.data.infer.evidence import BEYOND_CHANCE, MOST_ROWS, crossed
 from cancerdash.data.infer.identifiers import WIDE
 from cancerdash.data.table import Table
 
@@ -90,7 +90,7 @@ def _only_in_one_class(has_value: Array, classes: Array) -> bool:
     filled, sizes = np.bincount(classes, has_value), np.bincount(classes)
     most = filled.argmax()
     by_chance = filled.sum() * (1 - sizes[most] / sizes.sum())
-    return bool(by_chance >= 15 and filled.sum() - filled[most] <= 0.03 * by_chance)
+    return bool(by_chance >= BEYOND_CHANCE and filled.sum() - filled[most] <= 0.03 * by_chance)
 
 
 def _separation(column: Array, codes: Array, classes: Array) -> float:

@@ -69,7 +69,7 @@ def _entry_column(table: Table, roles: Roles) -> str | None:
                 return name
         elif vocabulary.AFTERWARDS.search(words):
             continue
-        elif never_above(column, time, 15) and (column < time).mean() > 0.98 and not _follows(column, time):
+        elif never_above(column, time, 8) and (column < time).mean() > 0.98 and not _follows(column, time):
             return name
     return None
 

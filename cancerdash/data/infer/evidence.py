@@ -8,6 +8,7 @@ from cancerdash.arrays import Array
 from cancerdash.metrics.classification import auc
 
 MOST_ROWS = 5000  # more rows add time, and no certainty
+BEYOND_CHANCE = 15  # rows. Where chance would give so many, to see none is no accident.
 
 
 class Shorter(NamedTuple):

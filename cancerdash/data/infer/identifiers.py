@@ -91,8 +91,8 @@ def _text_identifier(table: Table, name: str, strata: Array) -> Identifier | Non
         return None
     if dates.holds_dates(table, name) or all(map(_CLOCK.match, labels[:50])):
         return Identifier.DATE
-    varied = len(labels) > filled / 2
-    if vocabulary.names_an_id(words) and (varied or len(labels) > 2):
+    varied, ambiguous = len(labels) > filled / 2, vocabulary.COUNTER.search(words)
+    if vocabulary.names_an_id(words) and (varied or len(labels) > (FEWEST_ROWS if ambiguous else 2)):
         return _named_identifier(words)
     if varied and np.mean([label.count(" ") for label in labels[:200]]) > 4:
         return Identifier.TEXT

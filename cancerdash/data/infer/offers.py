@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
 from cancerdash.arrays import Array
 from cancerdash.data import dates, vocabulary
 from cancerdash.data.infer import candidates, endpoint
-from cancerdash.data.infer.evidence import Shorter, determines
+from cancerdash.data.infer.evidence import Shorter, determines, distinct
 from cancerdash.data.infer.identifiers import clinical_columns
 from cancerdash.data.table import Table
 from cancerdash.findings import Answer
@@ -65,9 +65,10 @@ def possible_follow_up(table: Table, event: str, loosely: bool = False) -> Itera
         yield from _from_dates(table, event)
     if is_event:
         yield from _from_ages(table, event)
+        yield from _from_differences(table, event)
     if is_event or (is_flag and loosely):
         yield from _from_numbers(table, event)
-    elif is_flag:
+    elif is_flag or (loosely and labels == ["0", "1", "2"]):
         yield from (as_follow_up(table, event, time) for time in candidates.follow_up_times(table))
 
 
@@ -105,6 +106,19 @@ def _from_ages(table: Table, event: str) -> Iterator[Answer]:
     flags_death = re.search(r"\b(death|dead|died)\b", table.plain[event]) and event not in table.columns.levels
     if before in ages and flags_death and Shorter.of(table[before], table[event] == 1).z >= 1:
         yield as_follow_up(table, event, before)
+
+
+def _from_differences(table: Table, event: str) -> Iterator[Answer]:
+    """Follow-up between two numbers side by side, such as dates, where their difference behaves as a time does."""
+    codes, labels = table.categories(event)
+    numbers = [name for name in clinical_columns(table) if name not in table.columns.levels]
+    for start, end in pairwise(numbers):
+        span = table[end] - table[start]
+        if not ((span >= 0).mean() > 0.98 and len(distinct(table[start], 5)) > 5 and len(distinct(span, 5)) > 5):
+            continue
+        on_a_calendar = 20 * np.nanmin(span) < np.nanmax(span) < np.nanmin(table[start])
+        if on_a_calendar and max(Shorter.of(span, codes == code).z for code in range(len(labels))) >= 3:
+            yield _between(event, start, [end], values_in(table, event))
 
 
 def _start_of(table: Table, end: str) -> str | None:
@@ -155,7 +169,9 @@ def _ordered_dates(table: Table) -> tuple[list[str], dict[str, Array]]:
         days = years if len(years) > 1 else days
     days = {name: column for name, column in days.items() if not np.isnan(column).all()}
     full = [name for name in days if np.isnan(days[name]).mean() < 0.2]
-    return sorted(full, key=lambda name: np.nanmedian(days[name])), days
+    full = sorted(full, key=lambda name: np.nanmedian(days[name]))
+    born = len(full) > 2 and np.nanmedian(days[full[1]]) - np.nanmedian(days[full[0]]) > 15 * 365
+    return full[1:] if born else full, days
 
 
 def split_follow_up(table: Table, events: list[str]) -> Iterator[Answer]:

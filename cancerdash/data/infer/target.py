@@ -50,7 +50,7 @@ def choose_outcome(table: Table, roles: Roles) -> tuple[Roles, Question | None]:
     if not answers:
         remedy = "Choose one, or add a second file with each row's class." if option == "target" else "Choose it."
         return roles, Question(about="outcome", message=f"{asked} No column looks like one. {remedy}", option=option)
-    answers = answers[:MOST_ANSWERS]
+    answers = list({each.label: each for each in answers}.values())[:MOST_ANSWERS]
     option = next(name for name in answers[0].options if not getattr(roles, name))
     likeliest = "; or ".join(each.label[0].lower() + each.label[1:] for each in answers[:MOST_IN_WORDS])
     message = f"{asked} It could be {likeliest}{', among others' if answers[MOST_IN_WORDS:] else ''}."
