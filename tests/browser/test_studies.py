@@ -104,6 +104,22 @@ def test_changing_a_study_brings_its_data_roles_and_recipe(page, server, tmp_pat
     assert study.recipe == Recipe(**folder.record().recipe)
 
 
+def test_one_press_of_back_undoes_one_change_of_screen(page, server):
+    folder = studies.stored(server, patients())
+    show(page, folder)
+    results = page.url
+    press(page, "Change and rerun")
+    expect(page).to_have_url(f"{server.url}/train")
+    settled(page)
+    go_to(page, "Results")
+    go_to(page, "Predict")
+    expect(page).to_have_url(f"{server.url}/predict?study={folder.path.name}")
+    for address in (results, f"{server.url}/train", results):
+        page.go_back()
+        expect(page).to_have_url(address)
+        settled(page)
+
+
 def test_a_title_is_kept_and_downloads_carry_it(page, server, tmp_path):
     show(page, studies.stored(server, patients()))
     press(page, "Rename")

@@ -60,8 +60,8 @@ def chooser() -> Cohort:
     if own:
         labels = {OWN: f"Your data: {own.name}"} | labels
         name = name if now.sample and now.chosen_beside == own.fingerprint else OWN
-    with st.container(horizontal=True, vertical_alignment="center"):
-        look: dict[str, Any] = {"format_func": labels.__getitem__, "label_visibility": "collapsed", "width": 300}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        look: dict[str, Any] = {"format_func": labels.__getitem__, "width": 300}
         fields.bound(st.selectbox, "Data to explore", name, now.choose, options=labels, **look)
         cohort = own if own and name == OWN else sample(name)
         st.caption(elements.plain(about_cohort(cohort)))

@@ -18,6 +18,7 @@ import streamlit as st
 from cancerdash.ui import draft
 
 WAIT_FOR_TYPING = Path(__file__).with_suffix(".js").read_text("utf-8")
+AMEND_HISTORY = Path(__file__).with_name("history.js").read_text("utf-8")
 
 
 @dataclass
@@ -55,6 +56,7 @@ def page_run() -> Iterator[None]:
     """Surrounds the drawing of a screen."""
     collect()
     st.components.v2.component("wait_for_typing", js=WAIT_FOR_TYPING)(key="unseen-typing")
+    st.components.v2.component("amend_history", js=AMEND_HISTORY)(key="unseen-history")
     yield
     for field in draft.tab_part(Fields).values():
         field.is_sent = True
