@@ -7,7 +7,7 @@ from cancerdash.study.explore.curve import Curve, lines_of
 from cancerdash.study.explore.tries import Tries
 from cancerdash.study.study import Study
 from cancerdash.study.sweep import Sweep
-from cancerdash.words import count, duration, listing
+from cancerdash.words import count, duration, quoted
 
 NEGLIGIBLE = 0.02  # of AUC or C-index
 
@@ -51,8 +51,9 @@ def _among_choices(sweep: Sweep, curve: Curve, metric: str) -> str:
     if not (worse := curve.clearly_worse):
         return _no_difference(curve, metric)
     alike = [sweep.value_label(value) for value in curve.scores if value not in (*worse, curve.peak)]
-    said = f"{sweep.value_label(curve.peak)} has a higher {metric} than {listing(map(sweep.value_label, worse))}."
-    return f"{said} It cannot be told apart from {listing(alike)}." if alike else said
+    best = f"“{sweep.value_label(curve.peak)}”"
+    said = f"The {metric} is higher with {best} than with {quoted(map(sweep.value_label, worse))}."
+    return f"{said} No difference can be shown between {best} and {quoted(alike)}." if alike else said
 
 
 def _no_difference(curve: Curve, metric: str) -> str:

@@ -100,7 +100,7 @@ def how_measured(study: "Study") -> str:
     whom = "patients" if known_patients else f"{cohort.input.noun}s"
     said = [f"Scores are on held-out {whom}, by {study.design}, with 95% intervals."]
     if models > 1:
-        said.append(f"They are corrected for picking the best of {models} models, so they can be below its own.")
+        said.append(f"They are corrected for the luck of picking the best of {models} models.")
     if study.appraisal.heterogeneity:
         said.append("The intervals allow for the differences between sites.")
     return " ".join(said)
