@@ -105,8 +105,8 @@ AFTERWARDS = re.compile(
     r"^tte$"
 )
 TIME = re.compile(
-    r"time\b|^times$|\b(months?|mos?|mm|days?|weeks?|years|yrs|yy|duration|wait|follow ?up|fu|tte|surv|survival)\b|"
-    r"^(t|os|efs|dfs|rfs|pfs|dss|lenfol)$"
+    r"time\b|\b(months?|mos?|mm|days?|weeks?|years|yrs|yy|duration|wait|follow ?up|fu|tte|surv|survival)\b|"
+    r"^(time|days)|^(t|os|efs|dfs|rfs|pfs|dss|lenfol)$"
 )
 BARE_TIME = _whole(
     r"((s|f|fu|obs|event|failure|observation|study) ?)?time( (in )?(d|m|y|days|weeks|months|years|yrs))?|"

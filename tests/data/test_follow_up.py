@@ -134,3 +134,27 @@ def test_times_is_a_time_and_three_codes_beside_it_are_offered_as_its_event(tria
 def test_a_stage_or_a_kind_of_donor_is_not_the_patient(trial, column):
     cohort = cancerdash.read(trial.assign(**{name: np.resize(values, ROWS) for name, values in column.items()}))
     assert (cohort.describe()["patients"], cohort.columns.names) == (ROWS, ("size", *column))
+
+
+def test_the_time_of_a_visit_is_not_taken_for_follow_up(trial):
+    visits = pd.concat([trial.assign(visit=day, randid=np.arange(ROWS) ** 2 + 2448) for day in (0, 100, 400)])
+    visits = visits.sort_values("randid").rename(columns={"time": "timedth", "visit": "time"})
+    visits["time"] *= np.random.default_rng(1).uniform(0.9, 1.1, len(visits))
+    visits = visits[visits["time"] < visits["timedth"]]
+    options = question(visits, "outcome").answers[0].options
+    assert options == {"time": "timedth", "event": "status"}
+    assert cancerdash.read(visits, **options).describe()["patients"] == ROWS
+    assert question(visits, "entry", **options).answers[1].options == {"where": ["time<=0"]}
+
+
+def test_a_file_that_is_sorted_by_a_measurement_keeps_it(trial):
+    cohort = cancerdash.read(trial.assign(u=trial["size"].round(), size=trial["size"][::-1].values).sort_values("u"))
+    assert (cohort.columns.names, cohort.questions) == (("size", "u"), ())
+
+
+def test_a_duration_is_follow_up_only_if_it_is_shorter_with_the_event(trial):
+    frame = trial.rename(columns={"time": "duration"})
+    assert not cancerdash.read(frame).questions
+    frame = frame.assign(duration=frame["duration"][::-1].values, long=lambda x: (x["duration"] > 1500) * 1)
+    options = question(frame, "outcome").answers[-1].options
+    assert (options, cancerdash.read(frame, **options).columns.names) == ({"target": "status"}, ("size", "long"))

@@ -139,3 +139,17 @@ def test_a_flag_that_only_those_who_live_long_enough_have_gets_a_caution(given_a
     cohort = cancerdash.read(pd.DataFrame(columns))
     assert [each.columns for each in cohort.findings if each.kind == "immortal-time"] == cautioned
     assert cohort.columns.names == ("q",)
+
+
+@pytest.mark.parametrize(("time", "flag"), [("time2", "status2"), ("daysreadm", "readmstatus")])
+def test_another_endpoint_is_left_out_with_its_twin(followed, time, flag):
+    rng = np.random.default_rng(2)
+    came = rng.random(ROWS) < 0.4
+    other = {time: rng.uniform(1, 120, ROWS), flag: came * 1, "u": np.where(came, "yes", "no")}
+    assert leaks(cancerdash.read(followed.assign(**other), time="months", event="status")) == [(time, flag, "u")]
+
+
+def test_a_disease_that_was_there_from_the_start_stays_though_its_time_is_zero(followed):
+    before, later = np.arange(ROWS) % 9 == 0, np.arange(ROWS) % 9 == 1
+    when = followed["months"] * np.select([before, later], [0, 0.5], 1)
+    assert leaks(cancerdash.read(followed.assign(u=when, before=before * 1))) == [("u",)]

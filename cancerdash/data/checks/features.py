@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 
@@ -128,10 +129,15 @@ def _leaks(table: Table, names: list[str], reading: OutcomeReading) -> tuple[dic
     restating, strong = leaks.giveaways(table, others, reading.outcome.strata)
     flagged |= dict.fromkeys(restating, "the outcome in another form")
     if time is None and is_event:
-        time = next((table[name] for _, name in candidates.events_and_times(table)), None)
+        pairs = [pair for pair in candidates.events_and_times(table) if not candidates.unlike_follow_up(table, *pair)]
+        time = table[pairs[0][1]] if pairs else None
     if time is not None:
         roles = roles.changed(unit=reading.outcome.counts().get("unit"))
         flagged |= later.recorded_later(table, others, time, roles) | follow_up.telling_the_time(table, others, time)
+    for pair in _twins(table, names).items() if flagged else ():
+        for leak, twin in permutations(pair):
+            if leak in flagged and np.isnan(table[leak]).sum() <= np.isnan(table[twin]).sum():  # or its gaps leak
+                flagged.setdefault(twin, f"the same as “{leak}”")
     return flagged, strong
 
 

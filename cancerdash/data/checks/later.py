@@ -8,7 +8,7 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data import dates, vocabulary
 from cancerdash.data.checks.follow_up import FEWEST_A_SIDE, FEWEST_ROWS
-from cancerdash.data.checks.leaks import giveaways
+from cancerdash.data.checks.leaks import MOST_LEVELS, giveaways
 from cancerdash.data.infer import candidates, endpoint
 from cancerdash.data.infer.evidence import BEYOND_CHANCE, distinct, never_above, sampled
 from cancerdash.data.infer.follow_up import DAYS_IN
@@ -16,6 +16,7 @@ from cancerdash.data.infer.identifiers import clinical_columns
 from cancerdash.data.roles import Roles
 from cancerdash.data.table import Table
 from cancerdash.findings import Answer, Finding
+from cancerdash.words import quoted
 
 MOST_FACTORS, MOST_DATES, MOST_TIMES = 4, 12, 12
 
@@ -97,7 +98,7 @@ def _made_from(table: Table, names: list[str], source: str, when: Array, last_se
     flags = giveaways(table, names, came.astype(int))[0] if min(came.sum(), (~came).sum()) >= FEWEST_A_SIDE else []
     found = {}
     for name in names:
-        if name in flags or candidates.is_flag_of(table, name, source) or _only_with(table[name], came):
+        if name in flags or candidates.is_flag_of(table, name, source) or _only_with(table[name], came & (when > 0)):
             found[name] = f"whether the event of “{source}” came"
         elif not censored and _recorded_with(table[name], has_time):
             found[name] = f"recorded only where “{source}” is"
@@ -132,28 +133,33 @@ def _multiple_of(column: Array, time: Array) -> bool:
 
 
 def immortal_time(table: Table, names: list[str], time: Array, happened: Array) -> Iterator[Finding]:
-    """A caution for each flag whose patients all outlast the start of follow-up, as if they had to live to get it.
+    """A caution for each column with a value whose patients all outlast the start of follow-up.
 
-    A strong predictor can look the same, so it is kept.
+    They may have had to live to get it. A strong predictor can look the same, so the column is kept.
     """
     rows, clinical = sampled(len(table)), set(clinical_columns(table))
     time, happened = time[rows], happened[rows]
-    for name in (name for name in names if name in clinical and len(distinct(table[name], 2)) == 2):
+    for name in (name for name in names if name in clinical):
+        most = MOST_LEVELS if name in table.columns.levels else 2
+        if len(distinct(table[name], most)) > most:
+            continue
         codes, labels = _part(table, rows, [name]).categories(name)
-        for code, label in enumerate(labels):
-            group = codes == code
-            if (group & happened).sum() < FEWEST_ROWS:
-                continue
-            early = time < np.quantile(time[group], 0.01)
-            # Their share of the later events allows for a risk that is simply lower.
-            by_chance = (early & happened).sum() * group[happened & ~early].mean()
-            if by_chance >= max(BEYOND_CHANCE, 10 * (early & happened & group).sum()):
-                yield Finding(
-                    kind="immortal-time",
-                    message=f"Kept “{name}”, though hardly a patient with “{label}” leaves follow-up early, while "
-                    f"{(early & happened & ~group).sum():,} others have the event. If it happened during follow-up, "
-                    "as a later treatment does, they had to live long enough for it, and it only seems to protect.",
-                    columns=(name,),
-                    caution=True,
-                    undo=Answer(label="Leave it out", options={"drop": [name]}),
-                )
+        if spared := [label for code, label in enumerate(labels) if _spared_early(codes == code, time, happened)]:
+            yield Finding(
+                kind="immortal-time",
+                message=f"Kept “{name}”, though hardly a patient with {quoted(spared)} has an early event, and many "
+                "have a late one. If it came about during follow-up, as a later treatment does, they had to live long "
+                "enough for it, and it only seems to protect.",
+                columns=(name,),
+                caution=True,
+                undo=Answer(label="Leave it out", options={"drop": [name]}),
+            )
+
+
+def _spared_early(group: Array, time: Array, happened: Array) -> bool:
+    if (group & happened).sum() < FEWEST_ROWS:
+        return False
+    early = time < np.quantile(time[group], 0.01)
+    # The group's share of the later events allows for a risk that is simply lower.
+    by_chance = (early & happened).sum() * group[happened & ~early].mean()
+    return bool(by_chance >= max(BEYOND_CHANCE, 10 * (early & happened & group).sum()))

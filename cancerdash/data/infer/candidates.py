@@ -10,17 +10,17 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data import dates, vocabulary
 from cancerdash.data.infer import endpoint
-from cancerdash.data.infer.evidence import determines, distinct
+from cancerdash.data.infer.evidence import Shorter, determines, distinct
 from cancerdash.data.infer.identifiers import clinical_columns, identifiers
 from cancerdash.data.infer.labels import MOST_CLASSES
 from cancerdash.data.table import Table
 
 MOST_EVENT_VALUES = 8
 _ROLE = re.compile(
-    r"time|stat(us)?\b|events?|cens(or\w*)?|months?|days?|years?|weeks?|^[ted](\b|(?=\d))|\b(to|in|of|mm|yy|ind)\b|\W"
+    r"time|(stat(us)?|^[ted])(\b|(?=\d))|events?|cens(or\w*)?|months?|days?|years?|weeks?|\b(to|in|of|mm|yy|ind)\b|\W"
 )
 _DISEASE = re.compile(r"\b(malignant|tumou?r|cancer|recurrence)\b")
-_FLAG = re.compile(r"stat(us)?$|cens|event|^[de]\d?\b")
+_FLAG = re.compile(r"stat(us)?\d?$|cens|event|^[de]\d?\b")
 
 
 class Confidence(IntEnum):
@@ -202,6 +202,13 @@ def named_pairs(table: Table) -> list[tuple[str, str]]:
         sides = {event: len(distinct(table[event][table[time] >= 0], MOST_EVENT_VALUES)) for event in own}
         pairs += [(event, time) for event in own if 2 <= sides[event] <= MOST_EVENT_VALUES]
     return pairs
+
+
+def unlike_follow_up(table: Table, event: str, time: str) -> bool:
+    """Whether a time may be that of a visit, which is often zero, or how long a symptom or an exposure had lasted."""
+    if (table[time] == 0).mean() > 0.2:
+        return not vocabulary.AFTERWARDS.search(table.plain[time])
+    return table.plain[time] == "duration" and Shorter.of(table[time], table[event] == np.nanmax(table[event])).z < 2
 
 
 def is_flag_of(table: Table, name: str, time: str) -> bool:

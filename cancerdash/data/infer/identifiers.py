@@ -63,7 +63,16 @@ def identifiers(table: Table, names: list[str], strata: Array) -> dict[str, Iden
         found[name] = (
             (_repeated_id(table, name, codes, strata) or Identifier.POSSIBLE_ID) if repeats else Identifier.SERIAL
         )
+    for name in unnamed:
+        if name not in found and _in_sorted_runs(table[name]):
+            kind = _repeated_id(table, name, np.unique(table[name], return_inverse=True)[1], strata)
+            found[name] = kind if kind is Identifier.ID else None  # a file may as well be sorted by a measurement
     return {name: kind for name, kind in found.items() if kind}
+
+
+def _in_sorted_runs(column: Array) -> bool:
+    steps = np.diff(column[:MOST_ROWS])
+    return bool((steps >= 0).all() and max(FEWEST_ROWS, len(steps) / 20) < (steps > 0).sum() < len(steps))
 
 
 def _number_identifier(table: Table, name: str, strata: Array) -> Identifier | None:

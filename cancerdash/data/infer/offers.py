@@ -76,6 +76,7 @@ def _from_numbers(table: Table, event: str) -> Iterator[Answer]:
     """The numbers that are named as times, or that are shorter for one value of the event and stand beside it."""
     codes, labels = table.categories(event)
     named, position = candidates.follow_up_times(table), table.columns.position
+    found = []
     for name in clinical_columns(table):
         words = table.plain[name]
         if vocabulary.names_an_id(words) or vocabulary.EARLIER.search(words) or _DATE_NAME.search(words):
@@ -89,8 +90,9 @@ def _from_numbers(table: Table, event: str) -> Iterator[Answer]:
         by_place = abs(position[name] - position[event]) == 1 and from_zero and shorter >= 3
         if by_name or by_place or (vocabulary.TIME.search(words) and shorter >= 2):
             if (stops or not from_zero) and (start := _start_of(table, name)):
-                yield _between(event, start, [name], values_in(table, event))
-            yield as_follow_up(table, event, name)
+                found.append((shorter, _between(event, start, [name], values_in(table, event))))
+            found.append((shorter, as_follow_up(table, event, name)))
+    yield from (answer for _, answer in sorted(found, key=lambda each: -each[0]))
 
 
 def _from_ages(table: Table, event: str) -> Iterator[Answer]:

@@ -97,10 +97,13 @@ def _of_pairs(table: Table, pairs: list[tuple[str, str]], rivals: list[str]) -> 
     """The readings of these events with their times, and of rival columns of classes."""
     answers = [offers.as_follow_up(table, event, time) for event, time in pairs]
     answers += [offers.as_classes(table, name) for name in rivals]
-    whole = [not _only_on_one_side(table, event, time) for event, time in pairs]
-    if all(whole):
-        return Readings(answers, known=len(answers) == 1)
-    return Readings([*offers.split_follow_up(table, [event for event, _ in pairs]), *answers])
+    if any(_only_on_one_side(table, event, time) for event, time in pairs):
+        return Readings([*offers.split_follow_up(table, [event for event, _ in pairs]), *answers])
+    if len(pairs) == 1 and candidates.unlike_follow_up(table, *pairs[0]):
+        event = pairs[0][0]
+        others = [each for each in offers.possible_follow_up(table, event) if each not in answers]
+        return Readings([*others[: MOST_ANSWERS // 2], *answers, offers.as_classes(table, event)])
+    return Readings(answers, known=len(answers) == 1)
 
 
 def _only_on_one_side(table: Table, event: str, time: str) -> bool:
