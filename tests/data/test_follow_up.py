@@ -158,3 +158,12 @@ def test_a_duration_is_follow_up_only_if_it_is_shorter_with_the_event(trial):
     frame = frame.assign(duration=frame["duration"][::-1].values, long=lambda x: (x["duration"] > 1500) * 1)
     options = question(frame, "outcome").answers[-1].options
     assert (options, cancerdash.read(frame, **options).columns.names) == ({"target": "status"}, ("size", "long"))
+
+
+@pytest.mark.parametrize(("a_year", "unit"), [(1, "years"), (12, "months")])
+def test_an_age_that_is_named_time_is_asked_about_and_may_last_a_lifetime(trial, a_year, unit):
+    age = np.random.default_rng(1).uniform(60, 85, ROWS) * a_year
+    frame = trial.assign(time=age, time2=age + trial["time"] / 365 * a_year)[["size", "status", "time", "time2"]]
+    offered = [each.options for each in question(frame, "outcome").answers]
+    assert offered[0] == {"start": "time", "end": ["time2"], "event": "status"}
+    assert {"unit": unit} in [each.options for each in question(frame, "unit", time="time2", event="status").answers]

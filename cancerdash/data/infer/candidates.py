@@ -129,6 +129,11 @@ def holds_years(column: Array) -> bool:
     return bool(np.fmin.reduce(column) >= 1850 and np.fmax.reduce(column) <= 2100)
 
 
+def far_from_zero(column: Array) -> bool:
+    """Whether the numbers are like ages, and not like follow-up, which is short for some patients."""
+    return bool(np.fmin.reduce(column) > 0.4 * np.fmax.reduce(column))
+
+
 def could_be_time(table: Table, name: str) -> bool:
     column = table[name]
     if (
@@ -205,8 +210,8 @@ def named_pairs(table: Table) -> list[tuple[str, str]]:
 
 
 def unlike_follow_up(table: Table, event: str, time: str) -> bool:
-    """Whether a time may be that of a visit, which is often zero, or how long a symptom or an exposure had lasted."""
-    if (table[time] == 0).mean() > 0.2:
+    """Whether a time may be a visit's, which is often zero, or an age, or how long a symptom had lasted."""
+    if (table[time] == 0).mean() > 0.2 or far_from_zero(table[time]):
         return not vocabulary.AFTERWARDS.search(table.plain[time])
     return table.plain[time] == "duration" and Shorter.of(table[time], table[event] == np.nanmax(table[event])).z < 2
 

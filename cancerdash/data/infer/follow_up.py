@@ -7,7 +7,7 @@ import numpy as np
 
 from cancerdash.arrays import Array
 from cancerdash.data import dates, vocabulary
-from cancerdash.data.infer.candidates import date_columns, holds_event_times, holds_years
+from cancerdash.data.infer.candidates import date_columns, far_from_zero, holds_event_times, holds_years
 from cancerdash.data.roles import DateOrder, Roles, Unit
 from cancerdash.data.table import Table
 from cancerdash.errors import InputError
@@ -44,10 +44,11 @@ def read_time(table: Table, roles: Roles) -> Time:
             time = replace(time, values=np.where(np.isnan(when), time.values, when))
     longest = float(np.fmax.reduce(time.values, initial=0))
     unit = time.unit or _unit_by_yardstick(table, time, roles)
-    if not unit and _years(longest, "months") > LONGEST_STUDY:
+    most_years = LONGEST_LIFE if far_from_zero(time.values) else LONGEST_STUDY
+    if not unit and _years(longest, "months") > most_years:
         unit, time = "days", replace(time, finding=_likely_days(time.name, longest))
     if not unit:
-        return replace(time, question=_unit_question(time.name, longest))
+        return replace(time, question=_unit_question(time.name, longest, most_years))
     if _years(longest, unit) > LONGEST_LIFE:
         raise InputError(
             f"“{time.name}” reaches {longest:,.0f}, which in {unit} is longer than a life. "
@@ -157,8 +158,8 @@ def _unit_by_yardstick(table: Table, time: Time, roles: Roles) -> Unit | None:
     return None
 
 
-def _unit_question(name: str, longest: float) -> Question:
-    possible = [unit for unit in DAYS_IN if unit != "hours" and _years(longest, unit) <= LONGEST_STUDY]
+def _unit_question(name: str, longest: float, most_years: int) -> Question:
+    possible = [unit for unit in DAYS_IN if unit != "hours" and _years(longest, unit) <= most_years]
     return Question(
         about="unit",
         message=f"What is the unit of “{name}”? It reaches {longest:,.4g}, which fits {listing(possible)} alike. "
