@@ -153,3 +153,8 @@ def test_a_disease_that_was_there_from_the_start_stays_though_its_time_is_zero(f
     before, later = np.arange(ROWS) % 9 == 0, np.arange(ROWS) % 9 == 1
     when = followed["months"] * np.select([before, later], [0, 0.5], 1)
     assert leaks(cancerdash.read(followed.assign(u=when, before=before * 1))) == [("u",)]
+
+
+def test_a_strong_score_stays_though_no_time_exceeds_it(followed):
+    score = np.ceil(followed["months"] / 15 + np.random.default_rng(2).uniform(0, 3, ROWS)) * 15
+    assert not leaks(cancerdash.read(followed.assign(karnofsky=score)))

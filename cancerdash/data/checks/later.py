@@ -12,7 +12,7 @@ from cancerdash.data.checks.leaks import MOST_LEVELS, giveaways
 from cancerdash.data.infer import candidates, endpoint
 from cancerdash.data.infer.evidence import BEYOND_CHANCE, distinct, never_above, sampled
 from cancerdash.data.infer.follow_up import DAYS_IN
-from cancerdash.data.infer.identifiers import clinical_columns
+from cancerdash.data.infer.identifiers import part_of
 from cancerdash.data.roles import Roles
 from cancerdash.data.table import Table
 from cancerdash.findings import Answer, Finding
@@ -26,11 +26,11 @@ def recorded_later(table: Table, names: list[str], time: Array, roles: Roles) ->
 
     `roles.unit` is the unit of `time`.
     """
-    rows, clinical = sampled(len(table)), clinical_columns(table)
+    rows = sampled(len(table))
     rows, of_outcome = rows[~np.isnan(time[rows])], (roles.time, roles.event, roles.start, *roles.end)
     if len(rows) < FEWEST_ROWS:
         return {}
-    table, time = _part(table, rows, clinical), time[rows]
+    table, time = part_of(table, rows), time[rows]
     times = {name: when for name, when in _times_within(table, time, roles) if name not in of_outcome}
     names = [name for name in names if name in table.columns.position]
     last_seen = np.fmax.reduce([time, *times.values()])
@@ -38,11 +38,6 @@ def recorded_later(table: Table, names: list[str], time: Array, roles: Roles) ->
     for source, when in list(times.items())[:MOST_TIMES]:
         found |= _made_from(table, [name for name in names if name not in found], source, when, last_seen)
     return {name: found[name] for name in names if name in found}
-
-
-def _part(table: Table, rows: Array, names: list[str]) -> Table:
-    positions = [table.columns.position[name] for name in names]
-    return Table(table.name, table.values[rows[:, None], positions], table.columns.take(positions))
 
 
 def _times_within(table: Table, time: Array, roles: Roles) -> Iterator[tuple[str, Array]]:
@@ -76,6 +71,8 @@ def _within(when: Array, time: Array) -> bool:
 
 def _bounded_by(column: Array, time: Array, named: bool) -> bool:
     """Whether a column stays on one side of the time in every row, though by chance it would often cross it."""
+    if not named and len(distinct(column, MOST_LEVELS)) <= MOST_LEVELS:
+        return False  # a strong score in steps of ten, such as Karnofsky's, may well keep to one side
     # The time of something that not every patient had, such as a transplant, needs the least evidence.
     least = BEYOND_CHANCE if not named else 2 if np.isnan(column).mean() > 0.1 else 5
     return never_above(column, time, least) or never_above(time, column, least)
@@ -137,13 +134,13 @@ def immortal_time(table: Table, names: list[str], time: Array, happened: Array) 
 
     They may have had to live to get it. A strong predictor can look the same, so the column is kept.
     """
-    rows, clinical = sampled(len(table)), set(clinical_columns(table))
-    time, happened = time[rows], happened[rows]
-    for name in (name for name in names if name in clinical):
+    rows = sampled(len(table))
+    table, time, happened = part_of(table, rows), time[rows], happened[rows]
+    for name in (name for name in names if name in table.columns.position):
         most = MOST_LEVELS if name in table.columns.levels else 2
         if len(distinct(table[name], most)) > most:
             continue
-        codes, labels = _part(table, rows, [name]).categories(name)
+        codes, labels = table.categories(name)
         if spared := [label for code, label in enumerate(labels) if _spared_early(codes == code, time, happened)]:
             yield Finding(
                 kind="immortal-time",

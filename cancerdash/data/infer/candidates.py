@@ -131,7 +131,7 @@ def holds_years(column: Array) -> bool:
 
 def far_from_zero(column: Array) -> bool:
     """Whether the numbers are like ages, and not like follow-up, which is short for some patients."""
-    return bool(np.fmin.reduce(column) > 0.4 * np.fmax.reduce(column))
+    return bool(np.fmin.reduce(column) > np.fmax.reduce(column) / 2)
 
 
 def could_be_time(table: Table, name: str) -> bool:

@@ -8,8 +8,8 @@ import numpy as np
 from cancerdash.arrays import Array
 from cancerdash.data import vocabulary
 from cancerdash.data.infer import endpoint
-from cancerdash.data.infer.evidence import Shorter, determines, distinct
-from cancerdash.data.infer.identifiers import clinical_columns
+from cancerdash.data.infer.evidence import Shorter, determines, distinct, sampled
+from cancerdash.data.infer.identifiers import clinical_columns, part_of
 from cancerdash.data.table import Table
 from cancerdash.findings import Answer, Finding, Question
 
@@ -83,17 +83,22 @@ def _in_other_words(table: Table, name: str, rows: dict[str, Array]) -> dict[str
 
     So does a column that is filled in for one value only, as a cause of death is in any language.
     """
-    for other in (each for each in clinical_columns(table) if each != name):
+    sample = sampled(len(table))
+    table, rows = part_of(table, sample), {label: mask[sample] for label, mask in rows.items()}
+    event = np.select(list(rows.values()), [0, 1], np.nan)
+    if min(mask.sum() for mask in rows.values()) < FEWEST_WITNESSES:
+        return {}
+    for other in (each for each in table.columns.names if each != name):
         if other in table.columns.levels and len(distinct(table[other], 5)) <= 5:
             codes, labels = table.categories(other)
-            if (codes >= 0).mean() > 0.9 and determines(table[other], table[name]):
+            if (codes >= 0).mean() > 0.9 and determines(table[other], event):
                 commonest = {
                     label: np.bincount(codes[mask] + 1, minlength=2)[1:].argmax() for label, mask in rows.items()
                 }
                 return {label: f"“{other}” says “{labels[code]}”. " for label, code in commonest.items()}
         filled = {label: ~np.isnan(table[other][mask]) for label, mask in rows.items()}
         rarely, often = sorted(filled, key=lambda label: filled[label].mean())
-        if not filled[rarely].any() and filled[often].mean() > 0.8 and len(filled[rarely]) >= FEWEST_WITNESSES:
+        if not filled[rarely].any() and filled[often].mean() > 0.8:
             return {rarely: f"“{other}” is empty. ", often: f"“{other}” is filled in. "}
     return {}
 

@@ -42,6 +42,12 @@ def clinical_columns(table: Table) -> list[str]:
     return [name for name in columns.names if name in others]
 
 
+def part_of(table: Table, rows: Array) -> Table:
+    """These rows of the clinical columns, for checks that need neither every row nor the genes."""
+    positions = [table.columns.position[name] for name in clinical_columns(table)]
+    return Table(table.name, table.values[rows[:, None], positions], table.columns.take(positions))
+
+
 def identifiers(table: Table, names: list[str], strata: Array) -> dict[str, Identifier]:
     """Those of `names` that identify rows, each with what it seems to be. `strata` numbers each row's outcome."""
     clinical = set(clinical_columns(table))
