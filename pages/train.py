@@ -40,7 +40,7 @@ with notices, elements.telling_errors():
     recipe = methods.recipe(cohort).for_cohort(cohort)
     presets.warn_if_slow(cohort, recipe)
 with actions:
-    start.button(cohort, disabled=not recipe)
+    start.button(cohort)  # never disabled: a value that is still being typed may complete the recipe
     if recipe:
         st.caption(elements.plain(f"Scored by {recipe.validation}, with every step fitted on training rows only."))
 if recipe:

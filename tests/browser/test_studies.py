@@ -120,6 +120,20 @@ def test_one_press_of_back_undoes_one_change_of_screen(page, server):
         settled(page)
 
 
+def test_train_takes_a_date_that_was_typed_without_enter(page, server, tmp_path):
+    page.goto("/data")
+    upload(page, written(patients().assign(year=[2008, 2008, 2012, 2012] * 20), tmp_path / "mine.csv"))
+    expect(page.get_by_text("80 rows")).to_be_visible()
+    go_to(page, "Train")
+    unfold(page, "Validation")
+    choose(page, "Method", "Train on early")
+    choose(page, "Date or year", "year")
+    page.get_by_role("textbox", name="Test from").fill("2010")
+    press(page, "Train")
+    expect(roc_curve(page)).to_be_attached()
+    assert studies.in_address(page, server).load().recipe.validate_from == "year=2010"
+
+
 def test_a_title_is_kept_and_downloads_carry_it(page, server, tmp_path):
     show(page, studies.stored(server, patients()))
     press(page, "Rename")

@@ -82,10 +82,8 @@ def say_what_is_left_out(cohort: Cohort) -> None:
     if steps:
         st.info(plain(f"You chose {listing(steps)}, which this data cannot use."), icon=":material/info:")
     if columns:
-        st.info(
-            plain(f"Your choice of {quoted(columns)} on Train is set aside, since this data lacks a column of it."),
-            icon=":material/info:",
-        )
+        said = f"You chose {quoted(columns)} on Train, but that does not suit this data's columns, so it is set aside."
+        st.info(plain(said), icon=":material/info:")
 
 
 def summary(cohort: Cohort) -> None:
