@@ -28,10 +28,13 @@ def timed(name: str, data: Path) -> tuple[Reproduction, float, float]:
 
 
 def claims_table(result: Reproduction) -> str:
-    lines = ["| Claim | Source | Reported | As published | Leak-free |", "|---|---|---|---|---|"]
+    lines = ["| Claim | Reported | As published | Leak-free |", "|---|---|---|---|"]
     for claim in result.claims:
+        group, name = claim.name.removesuffix(" · Accuracy").split(" · ", 1)
+        if (heading := f"| *{group} ({claim.source})* | | | |") not in lines:
+            lines.append(heading)
         metric = METRICS[claim.metric]
-        cells = [claim.name.removesuffix(" · Accuracy"), claim.source, metric.show(claim.reported)]
+        cells = [name, metric.show(claim.reported)]
         for score in (claim.as_published, claim.leak_free):
             bold = "**" * (abs(score.value - claim.reported) > GAP)
             cells.append(f"{bold}{metric.show(score.value)}{bold} ({metric.show_interval(score)})")
