@@ -141,6 +141,16 @@ def test_a_flag_that_only_those_who_live_long_enough_have_gets_a_caution(given_a
     assert cohort.columns.names == ("q",)
 
 
+@pytest.mark.parametrize(("measured_at", "hazard", "left_out"), [(12, 1, [("nadir",)]), (0, 0.2, [])])
+def test_a_value_that_only_those_who_live_long_enough_have_is_left_out(measured_at, hazard, left_out):
+    rng = np.random.default_rng(3)
+    offered = rng.random(600) < 0.7
+    comes = rng.exponential(np.where(offered, 60 / hazard, 60))
+    nadir = np.where(offered & (comes > measured_at), rng.normal(size=600), np.nan)
+    columns = {"months": comes.clip(max=120), "status": (comes < 120) * 1, "age": rng.normal(60, 9, 600)}
+    assert leaks(cancerdash.read(pd.DataFrame(columns).assign(nadir=nadir))) == left_out
+
+
 @pytest.mark.parametrize(("time", "flag"), [("time2", "status2"), ("daysreadm", "readmstatus")])
 def test_another_endpoint_is_left_out_with_its_twin(followed, time, flag):
     rng = np.random.default_rng(2)

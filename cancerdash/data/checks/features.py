@@ -128,7 +128,9 @@ def _leaks(table: Table, names: list[str], reading: OutcomeReading) -> tuple[dic
     others = [name for name in names if name not in flagged]
     restating, strong = leaks.giveaways(table, others, reading.outcome.strata)
     flagged |= dict.fromkeys(restating, "the outcome in another form")
-    if time is None and is_event:
+    if time is not None:
+        flagged |= later.recorded_for_survivors(table, others, time, reading.outcome.y["event"])
+    elif is_event:
         pairs = [pair for pair in candidates.events_and_times(table) if not candidates.unlike_follow_up(table, *pair)]
         time = table[pairs[0][1]] if pairs else None
     if time is not None:

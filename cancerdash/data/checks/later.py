@@ -19,6 +19,7 @@ from cancerdash.findings import Answer, Finding
 from cancerdash.words import quoted
 
 MOST_FACTORS, MOST_DATES, MOST_TIMES = 4, 12, 12
+EARLY = 0.1  # of the median follow-up. What comes sooner is the first treatment, which users expect as a predictor.
 
 
 def recorded_later(table: Table, names: list[str], time: Array, roles: Roles) -> dict[str, str]:
@@ -57,8 +58,7 @@ def _times_within(table: Table, time: Array, roles: Roles) -> Iterator[tuple[str
         starts = [moments[name] for name in dated if name == (roles.start or name)]
         for name, start in product(dated, starts):
             when = np.floor(moments[name] - start)  # as whole months of follow-up are
-            # What comes early is part of the first treatment, which users expect among the predictors.
-            if _within(when, time) and np.nanmedian(when) > 0.1 * np.median(time):
+            if _within(when, time) and np.nanmedian(when) > EARLY * np.median(time):
                 yield name, when
 
 
@@ -127,6 +127,18 @@ def _multiple_of(column: Array, time: Array) -> bool:
         return False
     sizes = np.unique(np.round(50 * np.log(column[both] / time[both])), return_counts=True)[1]  # to 2%
     return bool(np.sort(sizes)[-MOST_FACTORS:].sum() >= 0.8 * both.sum())
+
+
+def recorded_for_survivors(table: Table, names: list[str], time: Array, happened: Array) -> dict[str, str]:
+    """Those of `names` that only patients who lasted well into follow-up have, as with a response at six months."""
+    rows = sampled(len(table))
+    table, time, happened = part_of(table, rows), time[rows], happened[rows]
+    found = {}
+    for name in (name for name in names if name in table.columns.position):
+        has_value = ~np.isnan(table[name])
+        if _spared_early(has_value, time, happened) and np.quantile(time[has_value], 0.01) > EARLY * np.median(time):
+            found[name] = "recorded only for patients who lasted well into follow-up"
+    return found
 
 
 def immortal_time(table: Table, names: list[str], time: Array, happened: Array) -> Iterator[Finding]:
