@@ -118,7 +118,8 @@ def _own_copy(name: str) -> Sequence[str | Path]:
         return DATASETS[name].within(path.parent)
     raise InputError(
         f"This paper needs {download.label}, which does not ship. "
-        "Download it with `cancerdash samples --fetch`, or name your copy (--data)."
+        "Download it with `cancerdash samples --fetch`, or name your copy.",
+        option="data",
     )
 
 
