@@ -28,7 +28,7 @@ def rows(scan: Path, workspace: str) -> Iterator[list[object]]:
     with driver.chromium() as browser, driver.serving(workspace, "--demo", settings=SETTINGS) as server:
         time.sleep(10)
         yield ["At the start", round(memory_of(server.pid) / 1e6)]
-        for visitors, said in ((1, "After one visitor, which loads PyTorch"), (VISITORS, f"After {VISITORS} more")):
+        for visitors, said in ((1, "After one visitor"), (VISITORS, f"After {VISITORS} more")):
             for _ in range(visitors):
                 visit(browser, server.url, scan)
             time.sleep(10 * DRAFT_SECONDS)

@@ -50,3 +50,6 @@ def warm_up() -> None:
 def _warm_up_all() -> None:
     warm_up()
     import_module("shap")  # no screen waits for this, but the first patient's reasons would
+    if not access.is_personal():
+        # Someone will bring a scan. Loading PyTorch now shows the server's real size at once, and not under load.
+        import_module("cancerdash.scan.assess")
