@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from cancerdash.arrays import Array
 from cancerdash.scan.volume import Place, Volume
@@ -70,14 +71,17 @@ def resampled(values: Array, source: list[Array], target: list[Array]) -> Array:
     It interpolates linearly where the target is finer, averages where it is coarser, and repeats the edge beyond it.
     """
     boxes, (slices, rows, cols) = zip(*map(_tent_weights, source, target), strict=True)
-    planes = np.stack([rows @ plane.astype(np.float32) @ cols.T for plane in values[boxes]])
-    return np.tensordot(slices, planes, 1)
+    planes = np.stack([(cols @ (rows @ plane.astype(np.float32)).T).T for plane in values[boxes]])
+    return (slices @ planes.reshape(len(planes), -1)).reshape(-1, *planes.shape[1:])
 
 
-def _tent_weights(source: Array, target: Array) -> tuple[slice, Array]:
-    """The part of `source` that is needed, and its weights (targets, sources in that part)."""
+def _tent_weights(source: Array, target: Array) -> tuple[slice, csr_array]:
+    """The part of `source` that is needed, and its weights (targets, sources in that part).
+
+    They are sparse, because a dense product starts BLAS threads that spin, and take the cores from the networks.
+    """
     at = np.interp(target, source, np.arange(len(source)))
     reach = np.diff(at).max(initial=1)
     part = slice(max(int(at[0] - reach), 0), min(int(at[-1] + reach) + 1, len(source)))
     weights = np.maximum(reach - np.abs(at[:, None] - np.arange(part.start, part.stop)), 0)
-    return part, (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+    return part, csr_array(weights / weights.sum(axis=1, keepdims=True), dtype=np.float32)

@@ -50,7 +50,7 @@ def _trimmed(table: Table, start: int, stop: int) -> tuple[int, int]:
     if table.turned:
         return start, stop
     sample = table.values[:SAMPLED_ROWS, start:stop]
-    whole = ~(sample % 1 > 0).any(axis=0) & (np.fmax.reduce(sample) > 0)
+    whole = ~(np.floor(sample) < sample).any(axis=0) & (np.fmax.reduce(sample) > 0)
     if whole.mean() > 0.05:
         return start, stop
     return start + int(whole.argmin()), stop - int(whole[::-1].argmin())
