@@ -112,7 +112,8 @@ class Classes(Outcome):
         return found
 
     def _patients(self, groups: Array) -> dict[str, int]:
-        return {label: np.count_nonzero(np.bincount(groups[self.y == each])) for each, label in enumerate(self.labels)}
+        rows_a_patient = {label: np.bincount(groups[self.y == each]) for each, label in enumerate(self.labels)}
+        return {label: int(np.count_nonzero(rows)) for label, rows in rows_a_patient.items()}
 
     def check(self, groups: Array) -> None:
         if not self.labels:

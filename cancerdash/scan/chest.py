@@ -43,15 +43,6 @@ def chest_of(volume: Volume) -> Chest:
     return _chests[volume]
 
 
-def lung_mask(volume: Volume) -> Array:
-    """Bool, of the shape of `volume.hu`: the lungs with their vessels, and with dents filled."""
-    chest = chest_of(volume)
-    nearest = (
-        np.abs(own[:, None] - coarse).argmin(1) for own, coarse in zip(axes_mm(volume), chest.grid.axes_mm, strict=True)
-    )
-    return chest.lungs[np.ix_(*nearest)]
-
-
 def side_of(volume: Volume, place: Place) -> str | None:
     """The patient's "left" or "right". None where the file does not say, or the view does not show both lungs."""
     chest = chest_of(volume)
@@ -87,7 +78,8 @@ def _aerated(hu: Array) -> Array:
     lungs = np.append(False, is_level & (sizes >= least_share * sizes.max()))[labels]
     is_low = np.arange(len(hu))[:, None, None] > np.median(np.nonzero(lungs)[0])
     airways = ndimage.binary_propagation(lungs, mask=lungs | (air & ~is_low))
-    return ndimage.binary_dilation(airways, iterations=3, mask=air)
+    gut = np.append(False, mean_hu <= GAS_HU)[labels] & ~airways
+    return ndimage.binary_dilation(airways, iterations=3, mask=air & ~ndimage.binary_dilation(gut, iterations=3))
 
 
 def _air_in_body(plane: Array) -> Array:

@@ -11,9 +11,9 @@ from scipy import ndimage
 from cancerdash import progress
 from cancerdash.data.source import Source
 from cancerdash.scan.assess import assess, suggest
-from cancerdash.scan.chest import lung_mask
+from cancerdash.scan.chest import chest_of
 from cancerdash.scan.formats.read import best_chest, series_in
-from cancerdash.scan.grid import resampled
+from cancerdash.scan.grid import point_of, resampled
 from cancerdash.scan.networks import weights
 from cancerdash.scan.networks.inference import parallel_map
 from cancerdash.scan.outline import outline_near
@@ -107,8 +107,8 @@ def test_a_sweep_takes_one_thread_a_slice_and_leaves_other_visitors_theirs():
     assert (torch.get_num_threads(), of_a_new_visitor()) == before
 
 
-def test_the_weights_take_6_mb_at_most():
-    assert 0 < sum(file.stat().st_size for file in weights.FOLDER.iterdir()) <= 6_000_000
+def test_the_weights_take_7_mb_at_most():
+    assert 0 < sum(file.stat().st_size for file in weights.FOLDER.iterdir()) <= 7_000_000
 
 
 @pytest.mark.parametrize("pixel", [(5, 5), (190, 230), (224, 25)], ids=["air", "heart", "wall"])
@@ -126,6 +126,10 @@ def test_a_mass_gets_no_score(centre):
     assert (spot.is_mass, spot.suspicion) == (True, None)
 
 
+def in_lungs(volume, *places):
+    return [chest_of(volume).is_near(point_of(volume, Place(*place)), 0) for place in places]
+
+
 @pytest.mark.slow
 def test_the_diaphragms_dome_is_no_mass_and_the_gas_under_it_is_no_lung():
     hu = chest().hu.copy()
@@ -137,12 +141,12 @@ def test_the_diaphragms_dome_is_no_mass_and_the_gas_under_it_is_no_lung():
     volume = replace(chest(), hu=hu)
     assert assess(volume, Place(26, 250, 130)).refused
     assert not any(spot.is_mass for spot in suggest(volume))
-    assert (lung_mask(volume)[38, 250, 130], lung_mask(volume)[10, 250, 130]) == (False, True)
+    assert in_lungs(volume, (38, 250, 130), (10, 250, 130)) == [False, True]
 
 
 def test_the_lungs_hold_a_nodule_on_the_wall_but_not_the_heart():
-    lungs = lung_mask(with_balls([(20, 230, 70)], 10))
-    assert (lungs[20, 230, 74], lungs[20, 190, 230], lungs[20, 230, 40]) == (True, False, False)
+    volume = with_balls([(20, 230, 70)], 10)
+    assert in_lungs(volume, (20, 230, 74), (20, 190, 230), (20, 230, 40)) == [True, False, False]
 
 
 @pytest.mark.parametrize("radius_mm", [6, 11, 24])
@@ -228,6 +232,14 @@ def test_lidc_suggests_its_three_nodules_with_the_readers_volumes(shared, lidc):
     assert [spot.volume_mm3 for spot in found] == pytest.approx(marks.volume_mm3, rel=0.25)
     assert [spot.side for spot in found] == ["left", "left", "right"]
     assert spots[0] is found[0]
+    assert not any(spot.is_mass for spot in spots)
+
+
+@pytest.mark.slow
+def test_a_spiculated_nodule_in_dark_lung_is_suggested_and_the_bowel_is_no_mass(shared):
+    scan = best_chest(series_in([Source("scan", shared / "data/chests/lidc_0007.zip")]))[1]
+    spots = [spot for spot in suggest(scan) if not spot.is_doubtful]
+    assert any(spot.mask.holds(scan.place(col=194, row=290, z_mm=-89.5)) for spot in spots)  # as four readers marked
     assert not any(spot.is_mass for spot in spots)
 
 

@@ -60,7 +60,7 @@ def invented_scan(seed):
 
 @pytest.mark.slow
 def test_the_detector_learns_nothing_from_held_out_scans_or_their_nodules(tmp_path, monkeypatch):
-    monkeypatch.setattr(train, "DETECTOR_STEPS", 2)
+    monkeypatch.setitem(train.KINDS, "long-detector", (train.KINDS["long-detector"][0], 2))
     monkeypatch.setattr(cubes, "SIDES", (24,))
 
     def weights(scan_seeds, changed_nodules=()):
@@ -68,8 +68,9 @@ def test_the_detector_learns_nothing_from_held_out_scans_or_their_nodules(tmp_pa
         data["hu"][list(changed_nodules)] -= 200
         for name, seed in enumerate(scan_seeds):
             data |= {f"scans/{name}/{key}": values for key, values in invented_scan(seed).items()}
-        train.train_detector(data, tmp_path)
-        return torch.cat([part.flatten() for part in load_file(tmp_path / "detector.safetensors").values()])
+        np.savez(tmp_path / "data.npz", **data)
+        train.train(tmp_path / "data.npz", tmp_path, "long-detector-0")
+        return torch.cat([part.flatten() for part in load_file(tmp_path / "long-detector-0.safetensors").values()])
 
     usual = weights([0, 1])
     assert torch.equal(weights([2, 1], changed_nodules=[0, 1, 5]), usual)

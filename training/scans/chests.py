@@ -14,7 +14,7 @@ from cancerdash.scan.grid import Grid, point_of, resampled
 from cancerdash.scan.lungs import AERATED
 from cancerdash.scan.volume import Volume
 
-HELD_OUT, TRAINED_ON = slice(0, None, 2), slice(1, None, 2)  # of `scan_files`
+SCAN_FOLDS = 2  # `scan_files` are dealt to them in turn
 STORED_MM = {"fine": 1.0, "coarse": 3.0}  # a little finer than the detector's grids, since each view is interpolated
 MARGIN_MM = {"fine": 20, "coarse": 70}  # round the lungs
 WIDE_MM = 45

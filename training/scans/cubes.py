@@ -117,6 +117,9 @@ class Chests:
         zoom[sometimes(0.5), 2] *= -1
         zoom[sometimes(0.3) & ~IS_COARSE, 0] *= -1
         voxels = (lattice(side).view(-1, 3) @ (turned * zoom[:, :, None])).view(count, side, side, side, 3)
+        # A gentle bend makes new vessels of old ones, since there are few chests to learn from.
+        bend = smooth_noise(3 * count, side, side // 10).unflatten(0, (count, 3)).movedim(1, -1)
+        voxels = voxels + bend * uniform(0, 1.5, count, 1, 1, 1, 1)
         voxels = voxels + torch.stack([site.voxel for site in sites]).view(count, 1, 1, 1, 3)
         views = []
         for (scale, _), site, at in zip(BATCH, sites, voxels, strict=True):

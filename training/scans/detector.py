@@ -1,7 +1,7 @@
 """The detector learns from cubes of real chests with lesions inserted, and from its own recent false alarms."""
 
 import random
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 
 import torch
@@ -12,6 +12,7 @@ from cancerdash.arrays import Array
 from cancerdash.scan.networks.detector import Detector
 from cancerdash.scan.networks.inference import half_precision
 from training.fit import fitted
+from training.scans.chests import SCAN_FOLDS
 from training.scans.cubes import BATCH, IS_COARSE, Batch, Chests, Site, Target, cells, new_batch
 from training.scans.lesions import Lesions
 
@@ -31,12 +32,21 @@ def outline_loss(inside: Tensor, targets: Sequence[Target], is_known: Tensor) ->
     return loss
 
 
-def fit_detector(
-    data: Mapping[str, Array], rows: Array, scans: Sequence[Mapping[str, Array]], steps: int
-) -> dict[str, Tensor]:
-    torch.manual_seed(0)
-    random.seed(0)
-    chests, lesions, detector = Chests(scans), Lesions(data, rows), Detector()
+def scans_outside(data: Mapping[str, Array], fold: int) -> list[dict[str, Array]]:
+    scans: dict[str, dict[str, Array]] = defaultdict(dict)
+    for key in data:
+        if key.startswith("scans/"):
+            _, scan, name = key.split("/")
+            scans[scan][name] = data[key]
+    return [scan for number, scan in enumerate(scans.values()) if number % SCAN_FOLDS != fold]
+
+
+def fit_detector(data: Mapping[str, Array], rows: Array, fold: int, steps: int) -> dict[str, Tensor]:
+    """It sees no scan of `fold`, and no real lesion of any patient with a whole scan."""
+    torch.manual_seed(fold)
+    random.seed(fold)
+    chests, detector = Chests(scans_outside(data, fold)), Detector()
+    lesions = Lesions(data, rows[~data["has_chest"][rows]])
     torch.nn.init.constant_(detector.get_parameter("head.bias"), -5)  # lesions are rare
     kept: deque[Batch] = deque(maxlen=KEPT)
 

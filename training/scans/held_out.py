@@ -1,4 +1,4 @@
-"""The detector on whole scans of patients that it never saw: python -m training.scans.held_out DATA_FOLDER OUT
+"""The detectors on whole scans that they never saw: python -m training.scans.held_out DATA_FOLDER OUT
 
 It prints the model card's figures, for the scans' real lesions and for inserted ones apart.
 """
@@ -18,16 +18,17 @@ from cancerdash.scan.assess.whole_scan import assess, suggest
 from cancerdash.scan.chest import chest_of
 from cancerdash.scan.grid import FINE_MM, Grid, axes_mm, place_of, point_of, resampled
 from cancerdash.scan.networks import weights
-from cancerdash.scan.networks.detector import Detector
+from cancerdash.scan.networks.detector import Detectors
 from cancerdash.scan.volume import Volume, hounsfield
 from training.gather import nodules
-from training.scans.chests import HELD_OUT, mark_points, marks_of, read_scan, scan_files
+from training.scans.chests import SCAN_FOLDS, mark_points, marks_of, read_scan, scan_files
 from training.scans.cubes import lattice
 from training.scans.lesions import Lesions, inserted
 
 INSERTED, APART_MM, SIDE = 10, 40, 40  # nodules a scan, the least distance between them, and voxels round each
 CONFIDENCES = (0.9, 0.7, 0.6, 0.5, 0.4, 0.3, 0.15)
 NOISE_HU = 40
+SOUGHT = ["nodule", "tumour"]
 AXES = ["depth", "down", "across"]
 
 
@@ -70,32 +71,33 @@ def disturbed(volume: Volume) -> Iterator[tuple[str, Volume, Array]]:
         yield "thicker", Volume(hu, volume.pixel_mm, z_mm), np.array([-shift[0], 0, 0])
 
 
-def searched(volume: Volume, marks: pd.DataFrame, detector: Detector) -> pd.DataFrame:
+def searched(volume: Volume, marks: pd.DataFrame, detectors: Detectors) -> pd.DataFrame:
     """A row for each suggestion: the mark that it hit, if any, and what was said of it."""
     rows = []
-    for spot in suggest(volume, detector):
-        on = hits(marks, point_of(volume, spot.place)).sort_values("diameter_mm")
+    for spot in suggest(volume, detectors):
+        on = hits(marks, point_of(volume, spot.place))
+        on = on.sort_values("kind", key=lambda kinds: kinds.isin(SOUGHT))  # another reader's point must not hide a hit
         said = {"confidence": spot.confidence, "mass": spot.is_mass, "score": spot.score, "mm": spot.diameter_mm}
         rows.append(said | ({"mark": on.index[-1], "kind": on.kind.iloc[-1]} if len(on) else {"kind": "false"}))
     return pd.DataFrame(rows, columns=["confidence", "mass", "score", "mm", "mark", "kind"])
 
 
-def volumes(volume: Volume, marks: pd.DataFrame, detector: Detector, shift: Array) -> list[float | None]:
+def volumes(volume: Volume, marks: pd.DataFrame, detectors: Detectors, shift: Array) -> list[float | None]:
     points = marks[AXES].to_numpy() + shift
-    return [assess(volume, place_of(volume, point), detector).volume_mm3 for point in points]
+    return [assess(volume, place_of(volume, point), detectors).volume_mm3 for point in points]
 
 
-def measured(volume: Volume, marks: pd.DataFrame, lesions: Lesions, detector: Detector) -> Mapping[str, Any]:
+def measured(volume: Volume, marks: pd.DataFrame, lesions: Lesions, detectors: Detectors) -> Mapping[str, Any]:
     marks = marks.join(pd.DataFrame(mark_points(volume, marks), marks.index, AXES))
     copy, added = with_nodules(volume, lesions, marks[AXES].to_numpy())
-    real = marks[marks.kind.isin(["nodule", "tumour"])]
-    found, found_added = searched(volume, marks, detector), searched(copy, added, detector)
+    real = marks[marks.kind.isin(SOUGHT)]
+    found, found_added = searched(volume, marks, detectors), searched(copy, added, detectors)
     real = real.join(found.groupby("mark")[["confidence", "mass"]].max())
     added = added.join(found_added.groupby("mark")[["confidence"]].max())
     both = pd.concat([real, added], ignore_index=True)
-    both["measured"] = volumes(copy, both, detector, np.zeros(3))
+    both["measured"] = volumes(copy, both, detectors, np.zeros(3))
     for name, other, shift in disturbed(copy):
-        both[name] = volumes(other, both, detector, shift)
+        both[name] = volumes(other, both, detectors, shift)
     is_fully_read = "tumour" not in set(marks.kind)
     return {"lesions": both, "false": found[(found.kind == "false") & is_fully_read], "is_fully_read": is_fully_read}
 
@@ -119,10 +121,10 @@ def report(scans: list[Mapping[str, Any]]) -> None:
 
 def main(folder: Path, out: Path) -> None:
     torch.manual_seed(0)
-    data, detector = nodules(folder), weights.detector(out / "detector.safetensors")
+    data, detectors = nodules(folder), weights.detectors(out)
     lesions = Lesions(data, np.flatnonzero((data["fold"] == 0) & (data["readers"] >= 3)))
-    files = scan_files(folder)[HELD_OUT]
-    report([measured(read_scan(file), marks_of(folder, file.stem), lesions, detector) for file in files])
+    files = scan_files(folder)[::SCAN_FOLDS]
+    report([measured(read_scan(file), marks_of(folder, file.stem), lesions, detectors) for file in files])
 
 
 if __name__ == "__main__":

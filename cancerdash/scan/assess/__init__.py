@@ -16,14 +16,14 @@ LEAST_SLICES, LEAST_DEPTH_MM = 5, 20  # with less, a vessel cannot be followed
 def assess(volume: Volume, place: Place) -> Spot:
     """The nodule or mass at `place`, or a refusal. In a whole scan, any place in a lesion gives the same sizes."""
     if _has_depth(volume):
-        return whole_scan.assess(volume, place, weights.detector())
+        return whole_scan.assess(volume, place, weights.detectors())
     return single_slice.assess(volume, place)
 
 
 def suggest(volume: Volume) -> list[Spot]:
     """Every likely lesion, best first and doubtful ones last. Progress is reported to `cancerdash.progress`."""
     if _has_depth(volume):
-        return whole_scan.suggest(volume, weights.detector())
+        return whole_scan.suggest(volume, weights.detectors())
     return single_slice.suggest(volume)
 
 

@@ -1,4 +1,4 @@
-"""Lesions in a whole scan. The 3D detector finds and outlines them, and each is rated in its widest slice."""
+"""Lesions in a whole scan. The 3D detectors find and outline them, and each is rated in its widest slice."""
 
 from dataclasses import replace
 from functools import partial
@@ -21,7 +21,7 @@ from cancerdash.scan.detect.whole_scan import (
 from cancerdash.scan.grid import COARSE_MM, point_of
 from cancerdash.scan.measure import Extent, extent_of, steadied_volume
 from cancerdash.scan.networks import weights
-from cancerdash.scan.networks.detector import Detector
+from cancerdash.scan.networks.detector import Detectors
 from cancerdash.scan.networks.inference import parallel_map
 from cancerdash.scan.rate import with_densities
 from cancerdash.scan.spot import MASS_MM, NO_NODULE, OUTSIDE, SMALLEST_MM, VESSEL, Spot
@@ -31,22 +31,22 @@ LEAST_LISTED, LEAST_CLICKED = 0.15, 0.02  # confidence. A click gets the benefit
 PLAIN_MM = 8  # the detector seldom misses a solid nodule of this size
 AGREEMENT = 1.5  # outlines that differ by more than this factor are not of the same thing
 
-_known: WeakKeyDictionary[Volume, dict[Detector, list[tuple[Lesion, Spot]]]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Volume, dict[Detectors, list[tuple[Lesion, Spot]]]] = WeakKeyDictionary()
 
 
-def assess(volume: Volume, place: Place, detector: Detector) -> Spot:
-    spot = _spot_at(volume, detector, point_of(volume, place)) or _in_own_slice(volume, place)
+def assess(volume: Volume, place: Place, detectors: Detectors) -> Spot:
+    spot = _spot_at(volume, detectors, point_of(volume, place)) or _in_own_slice(volume, place)
     if spot.place.slice == place.slice:
         return replace(spot, place=place)
     return replace(spot, clicked=place)
 
 
-def suggest(volume: Volume, detector: Detector) -> list[Spot]:
-    large = _large_lesions(volume, detector)
+def suggest(volume: Volume, detectors: Detectors) -> list[Spot]:
+    large = _large_lesions(volume, detectors)
     progress.emit(SEARCHED, 10, 100)
     spots = [replace(spot, confidence=lesion.confidence) for lesion, spot in large]
-    candidates = [candidate for candidate in find_nodules(volume, detector) if candidate.confidence >= LEAST_LISTED]
-    for done, spot in enumerate(parallel_map(partial(_suggestion, volume, detector), candidates), 1):
+    candidates = [candidate for candidate in find_nodules(volume, detectors) if candidate.confidence >= LEAST_LISTED]
+    for done, spot in enumerate(parallel_map(partial(_suggestion, volume, detectors), candidates), 1):
         if spot:
             _merge(volume, spots, spot)
         progress.emit(SEARCHED, 80 + 20 * done / len(candidates), 100)
@@ -69,32 +69,32 @@ def _urgency(spot: Spot) -> tuple[bool, float]:
     return not spot.is_doubtful, (spot.confidence or 0) * suspicion
 
 
-def _large_lesions(volume: Volume, detector: Detector) -> list[tuple[Lesion, Spot]]:
+def _large_lesions(volume: Volume, detectors: Detectors) -> list[tuple[Lesion, Spot]]:
     """Found once for the whole scan, since a mass can be larger than any view round a click."""
     known = _known.setdefault(volume, {})
-    if detector not in known:
-        likely = [lesion for lesion in find_large(volume, detector) if lesion.confidence >= LEAST_LISTED]
-        known[detector] = [(lesion, _large(volume, detector, lesion)) for lesion in likely]
-    return known[detector]
+    if detectors not in known:
+        likely = [lesion for lesion in find_large(volume, detectors) if lesion.confidence >= LEAST_LISTED]
+        known[detectors] = [(lesion, _large(volume, detectors, lesion)) for lesion in likely]
+    return known[detectors]
 
 
-def _large(volume: Volume, detector: Detector, lesion: Lesion) -> Spot:
+def _large(volume: Volume, detectors: Detectors, lesion: Lesion) -> Spot:
     """It gets a fine outline if it fits in the fine view, unless that catches only a part of it."""
-    fine = nodule_at(volume, detector, lesion.centre) if lesion.radius_mm < MASS_MM / 2 else None
+    fine = nodule_at(volume, detectors, lesion.centre) if lesion.radius_mm < MASS_MM / 2 else None
     return _spot_of(volume, fine if fine and fine.volume_mm3 > lesion.volume_mm3 * 2 / 3 else lesion)
 
 
-def _suggestion(volume: Volume, detector: Detector, candidate: Candidate) -> Spot | None:
-    spot = _spot_at(volume, detector, candidate.point)
+def _suggestion(volume: Volume, detectors: Detectors, candidate: Candidate) -> Spot | None:
+    spot = _spot_at(volume, detectors, candidate.point)
     return replace(spot, confidence=candidate.confidence) if spot and spot.diameter_mm >= SMALLEST_MM else None
 
 
-def _spot_at(volume: Volume, detector: Detector, point: Array) -> Spot | None:
-    large = _large_lesions(volume, detector)
+def _spot_at(volume: Volume, detectors: Detectors, point: Array) -> Spot | None:
+    large = _large_lesions(volume, detectors)
     for lesion, spot in large:
         if lesion.distance_mm(point) <= REACH_MM:
             return spot
-    nodule = nodule_at(volume, detector, point) if chest_of(volume).is_near(point, NEAR_LUNG_MM) else None
+    nodule = nodule_at(volume, detectors, point) if chest_of(volume).is_near(point, NEAR_LUNG_MM) else None
     if nodule is None or nodule.confidence < LEAST_CLICKED:
         return None
     for lesion, spot in large:  # the rim of a mass must not get a nodule's score

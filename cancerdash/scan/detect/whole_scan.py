@@ -1,4 +1,4 @@
-"""The search of a whole scan by the 3D detector: for masses on the coarse grid, and for nodules on the fine one."""
+"""The search of a whole scan by the 3D detectors: for masses on the coarse grid, and for nodules on the fine one."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -13,8 +13,8 @@ from cancerdash import progress
 from cancerdash.arrays import Array
 from cancerdash.scan.chest import Chest, chest_of
 from cancerdash.scan.grid import COARSE_MM, FINE_MM, Grid, resampled
-from cancerdash.scan.networks.detector import MULTIPLE, STRIDE, Detector
-from cancerdash.scan.networks.inference import Detection, detected, half_precision, parallel_map
+from cancerdash.scan.networks.detector import MULTIPLE, STRIDE, Detectors
+from cancerdash.scan.networks.inference import Detection, detected, parallel_map
 from cancerdash.scan.volume import Volume
 
 SEARCHED = progress.Series("Scan searched", progress.PART)  # in percent
@@ -26,6 +26,7 @@ MOST_CANDIDATES = 200  # bounds the time that a lung full of nodules takes
 SECOND_LOOK, OUTLINE_CUBE = (32,) * 3, (40,) * 3  # voxels
 REACH_MM = 3  # how far a click may be from the lesion that it means
 MOST_RECENTRINGS = 3
+LEAST_BESIDE_AIR = 0.1  # of what surrounds a mass. A loop of bowel can touch the lung, but hardly borders on it.
 SMALLEST_LARGE_MM3 = 1500  # as of a ball of 14 mm, which is four voxels of the coarse grid
 # By the grid's voxel: the detector's log odds at which a mark is as likely false as true, and those that add 1.
 CALIBRATION = {FINE_MM: (7.0, 2.0), COARSE_MM: (4.0, 2.0)}
@@ -58,34 +59,33 @@ class Lesion(NamedTuple):
         return float(np.linalg.norm(self.grid.points(np.argwhere(self.inside > 0.5)) - point, axis=1).min())
 
 
-def find_large(volume: Volume, detector: Detector) -> list[Lesion]:
-    """Every mass or large nodule that touches the lungs, however unlikely."""
+def find_large(volume: Volume, detectors: Detectors) -> list[Lesion]:
+    """Every mass or large nodule that borders on aerated lung, however unlikely."""
     chest = chest_of(volume)
     lung = chest.grid.points(np.argwhere(chest.lungs))
     if not len(lung):
         return []
     grid = Grid.between(lung.min(0) - CHEST_WALL_MM, lung.max(0) + CHEST_WALL_MM, COARSE_MM, MULTIPLE)
-    found = detected(detector, resampled(chest.hu, chest.grid.axes_mm, grid.axes_mm), is_coarse=True, mirror=True)
+    found = detected(detectors[:1], resampled(chest.hu, chest.grid.axes_mm, grid.axes_mm), is_coarse=True)
     labels = ndimage.label((found.inside > 0.5) & grid.is_scanned(volume))[0]
     parts = (
         labels == label for label in np.flatnonzero(np.bincount(labels.ravel()) * COARSE_MM**3 > SMALLEST_LARGE_MM3)[1:]
     )
-    touching = (part for part in parts if chest.is_near(grid.points(np.argwhere(part)), COARSE_MM).any())
-    return [_lesion(found, grid, part) for part in touching]
+    return [_lesion(found, grid, part) for part in parts if _share_beside_air(chest, grid, part) >= LEAST_BESIDE_AIR]
 
 
-def find_nodules(volume: Volume, detector: Detector) -> list[Candidate]:
-    """Best first. Whatever the sweep sees gets a second look, from its own middle and from four sides."""
+def find_nodules(volume: Volume, detectors: Detectors) -> list[Candidate]:
+    """Best first. Whatever one detector sees in a sweep gets a second look by all, from its own middle."""
     tiles = list(_tiles(chest_of(volume)))
     swept: list[Candidate] = []
-    for done, candidates in enumerate(parallel_map(partial(_sweep, volume, detector), tiles), 1):
+    for done, candidates in enumerate(parallel_map(partial(_sweep, volume, detectors), tiles), 1):
         swept += candidates
         progress.emit(SEARCHED, 10 + 60 * done / len(tiles), 100)
     points = [candidate.point for candidate in _best_first(swept)[:MOST_CANDIDATES]]
-    return _best_first(list(parallel_map(partial(_second_look, volume, detector), points)))
+    return _best_first(list(parallel_map(partial(_second_look, volume, detectors), points)))
 
 
-def nodule_at(volume: Volume, detector: Detector, point: Array) -> Lesion | None:
+def nodule_at(volume: Volume, detectors: Detectors, point: Array) -> Lesion | None:
     """The nodule at or beside `point`, outlined again from its own middle so that the exact point matters little."""
     lesion = None
     centres: list[list[float]] = []
@@ -93,7 +93,7 @@ def nodule_at(volume: Volume, detector: Detector, point: Array) -> Lesion | None
     while centre not in centres and len(centres) < MOST_RECENTRINGS:
         centres.append(centre)
         grid = Grid.around(np.array(centre) * FINE_MM, OUTLINE_CUBE, FINE_MM)
-        found = detected(detector, grid.sample(volume), mirror=True)
+        found = detected(detectors, grid.sample(volume))
         labels = ndimage.label((found.inside > 0.5) & grid.is_scanned(volume))[0]
         distances = np.linalg.norm(grid.points(np.argwhere(labels)) - point, axis=1)
         if distances.min(initial=np.inf) > REACH_MM:
@@ -120,6 +120,11 @@ def _lesion(found: Detection, grid: Grid, part: Array) -> Lesion:
     return Lesion(_confidence(found.heat[*(np.argwhere(part) // STRIDE).T].max(), grid.mm), cropped, own[box])
 
 
+def _share_beside_air(chest: Chest, grid: Grid, part: Array) -> float:
+    surroundings = grid.points(np.argwhere(ndimage.binary_dilation(part, iterations=2) & ~part))
+    return float(chest.aerated[chest.grid.nearest(surroundings)].mean())
+
+
 def _tiles(chest: Chest) -> Iterator[tuple[Array, Array]]:
     """The corners of boxes that do not overlap, and that together hold the lungs and what lies beside them."""
     points = chest.grid.points(np.argwhere(chest.distances_mm <= NEAR_LUNG_MM))
@@ -137,11 +142,10 @@ def _cell_points(grid: Grid, cells: Array) -> Array:
     return grid.points(cells * STRIDE + (STRIDE - 1) / 2)
 
 
-def _sweep(volume: Volume, detector: Detector, tile: tuple[Array, Array]) -> list[Candidate]:
+def _sweep(volume: Volume, detectors: Detectors, tile: tuple[Array, Array]) -> list[Candidate]:
     low, high = tile
     grid = Grid.between(low - OVERLAP_MM, high + OVERLAP_MM, FINE_MM, MULTIPLE)
-    with half_precision():  # the second look is exact
-        heat = detected(detector, grid.sample(volume)).heat
+    heat = detected(detectors[:1], grid.sample(volume), mirror=False).heat
     is_peak = (heat > LEAST_LOG_ODDS) & (heat == ndimage.maximum_filter(heat, 5))
     points = _cell_points(grid, np.argwhere(is_peak))
     is_own = np.all((points > low - FINE_MM) & (points < high + FINE_MM), axis=1)
@@ -149,9 +153,7 @@ def _sweep(volume: Volume, detector: Detector, tile: tuple[Array, Array]) -> lis
     return [Candidate(_confidence(odds), point) for odds, point in zip(heat[is_peak][keep], points[keep], strict=True)]
 
 
-def _second_look(volume: Volume, detector: Detector, point: Array) -> Candidate:
-    cube = Grid.around(point, SECOND_LOOK, FINE_MM).sample(volume)
-    upright, upturned = (detected(detector, view, mirror=True).heat for view in (cube, cube[::-1, ::-1]))
-    heat = (upright + upturned[::-1, ::-1]) / 2
+def _second_look(volume: Volume, detectors: Detectors, point: Array) -> Candidate:
+    heat = detected(detectors, Grid.around(point, SECOND_LOOK, FINE_MM).sample(volume)).heat
     middle = slice(len(heat) // 2 - 1, len(heat) // 2 + 1)
     return Candidate(_confidence(heat[middle, middle, middle].max()), point)

@@ -49,3 +49,6 @@ class Detector(nn.Module):
         # Each cell gives the eight voxels that it covers.
         inside = logits[:, 1:].unflatten(1, (STRIDE,) * 3).permute(0, 4, 1, 5, 2, 6, 3).reshape(hu.shape)
         return logits[:, 0], inside
+
+
+Detectors = tuple[Detector, ...]  # the first looks for masses and sweeps for nodules, which all then judge

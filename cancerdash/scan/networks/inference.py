@@ -9,10 +9,12 @@ import torch
 from threadpoolctl import ThreadpoolController
 
 from cancerdash.arrays import Array
-from cancerdash.scan.networks.detector import Detector
+from cancerdash.scan.networks.detector import Detectors
 from cancerdash.scan.networks.planar import Finder
 
 MOST_THREADS = 8
+# Emphysema and sharp kernels leave darker lung beside a real nodule than any inserted one had in training.
+DARKEST_HU = -860
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -47,9 +49,11 @@ def segmented(finder: Finder, images: Array) -> Array:
 
 
 @torch.inference_mode()
-def detected(detector: Detector, hu: Array, *, is_coarse: bool = False, mirror: bool = False) -> Detection:
-    """What the detector makes of one box of a grid. With `mirror`, it is the mean with that of the mirror image."""
-    views = torch.from_numpy(np.stack([hu, hu[..., ::-1]] if mirror else [hu]))
-    heat, inside = detector(views, torch.full((len(views),), float(is_coarse)))
-    maps = heat, inside.sigmoid()
+def detected(detectors: Detectors, hu: Array, *, is_coarse: bool = False, mirror: bool = True) -> Detection:
+    """What the detectors make of one box of a grid: the mean over them, and over the box and its mirror image."""
+    views = torch.from_numpy(np.stack([hu, hu[..., ::-1]] if mirror else [hu])).clamp(min=DARKEST_HU)
+    with half_precision():
+        outputs = [detector(views, torch.full((len(views),), float(is_coarse))) for detector in detectors]
+    heat, inside = map(torch.stack, zip(*outputs, strict=True))
+    maps = heat.mean(0), inside.sigmoid().mean(0)
     return Detection(*(((each[0] + each[1].flip(-1)) / 2 if mirror else each[0]).numpy() for each in maps))

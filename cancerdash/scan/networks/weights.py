@@ -14,7 +14,7 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 from cancerdash.paths import ASSETS
 from cancerdash.scan.networks import planar
 from cancerdash.scan.networks.calibration import Calibration
-from cancerdash.scan.networks.detector import Detector
+from cancerdash.scan.networks.detector import Detector, Detectors
 
 FOLDER = ASSETS / "nodule"
 Network = TypeVar("Network", bound=nn.Module)
@@ -38,8 +38,9 @@ def ensemble(folder: Path = FOLDER, fold: str = "*") -> Ensemble:
 
 
 @cache
-def detector(file: Path = FOLDER / "detector.safetensors") -> Detector:
-    return _loaded(Detector(), file).to(memory_format=torch.channels_last_3d)
+def detectors(folder: Path = FOLDER) -> Detectors:
+    members = _members(Detector, folder, "*-detector-0")
+    return tuple(member.to(memory_format=torch.channels_last_3d) for member in members)
 
 
 @cache
