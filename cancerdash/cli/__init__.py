@@ -23,6 +23,8 @@ class Parser(argparse.ArgumentParser):
 def script() -> NoReturn:
     """`main` as a process. Sweeping the libraries for garbage, as they load and at exit, is a tenth of a run."""
     gc.set_threshold(200_000)
+    # Folds and scans keep the cores busy themselves, and idle BLAS threads would spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = main()
     gc.freeze()
     sys.exit(status)
