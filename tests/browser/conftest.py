@@ -33,6 +33,7 @@ def page(browser, server):
     page = driver.new_page(browser, base_url=server.url)
     requests = []
     page.on("request", lambda request: requests.append(request.url))
+    page.on("pageerror", lambda error: print(error.stack))  # shown if the test fails
     yield page
     expect(page.get_by_text("internal error")).to_have_count(0, timeout=1000)
     page.context.close()

@@ -91,7 +91,7 @@ def test_every_screen_comes_alive_in_one_click_and_axe_finds_nothing_serious(pag
         go_to(page, screen)
         if click:
             press(page, click)
-        expect(page.get_by_text(alive).first).to_be_visible()
+        expect(page.get_by_text(alive).first).to_be_visible(timeout=3 * driver.PATIENCE_MS)  # a paper is 120 fits
         accessible()
     assert not serious, "\n".join(map(str, serious))
 

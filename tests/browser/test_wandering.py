@@ -4,6 +4,7 @@ import random
 import re
 
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from cancerdash.study.recipe import Recipe
 from tests.browser import studies
@@ -131,3 +132,27 @@ def test_a_wandering_visitor_loses_nothing(page, server, tmp_path):
         print(step)
         getattr(visitor, step)()
         visitor.check()
+
+
+def test_a_page_that_an_overtaken_run_blanks_comes_back_with_its_upload(page, tmp_path):
+    misplaced = []
+
+    def connect(browser_end):
+        def relay(frame):
+            message = ForwardMsg.FromString(frame)
+            if misplaced == ["wanted"] and message.HasField("delta"):
+                message.metadata.delta_path[:] = [0, 99]
+                misplaced.append("sent")
+            browser_end.send(message.SerializeToString())
+
+        browser_end.connect_to_server().on_message(relay)
+
+    page.route_web_socket("**/stream", connect)
+    page.goto("/data")
+    upload(page, written(patients(70), tmp_path / "70.csv"))
+    expect(page.get_by_text("70 rows and 4 features")).to_be_visible()
+    with page.expect_event("load"):
+        misplaced.append("wanted")
+        button(page, "Train").click()
+    go_to(page, "Data")
+    expect(page.get_by_text("70 rows and 4 features")).to_be_visible()

@@ -17,8 +17,8 @@ import streamlit as st
 
 from cancerdash.ui import draft
 
-WAIT_FOR_TYPING = Path(__file__).with_suffix(".js").read_text("utf-8")
-AMEND_HISTORY = Path(__file__).with_name("history.js").read_text("utf-8")
+# Every screen runs these in the browser.
+SCRIPTS = {name: Path(__file__).with_name(f"{name}.js").read_text("utf-8") for name in ("recover", "typing", "history")}
 
 
 @dataclass
@@ -55,8 +55,8 @@ def collect() -> None:
 def page_run() -> Iterator[None]:
     """Surrounds the drawing of a screen."""
     collect()
-    st.components.v2.component("wait_for_typing", js=WAIT_FOR_TYPING)(key="unseen-typing")
-    st.components.v2.component("amend_history", js=AMEND_HISTORY)(key="unseen-history")
+    for name, script in SCRIPTS.items():
+        st.components.v2.component(name, js=script)(key=f"unseen-{name}")
     yield
     for field in draft.tab_part(Fields).values():
         field.is_sent = True
