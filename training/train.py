@@ -16,6 +16,7 @@ from training.classifier import fit_classifier
 from training.fit import fit_rating_unet
 from training.masses import fit_mass_finder
 from training.scans.detector import fit_detector
+from training.scans.sections import fit_section_finder
 from training.slice_finder import fit_finder
 
 FOLDS = 5
@@ -25,6 +26,7 @@ FOLDS = 5
 KINDS: dict[str, tuple[Callable[..., dict[str, Tensor]], *tuple[int, ...]]] = {
     "brief-detector": (fit_detector, 5200),
     "long-detector": (fit_detector, 20_000),
+    "section-finder": (fit_section_finder, 5000),
     "finder": (fit_finder, 9000, 1),
     "mass-finder": (fit_mass_finder, 1800, 1),
     "outliner": (fit_rating_unet, 5000, 2),
@@ -34,6 +36,7 @@ KINDS: dict[str, tuple[Callable[..., dict[str, Tensor]], *tuple[int, ...]]] = {
 ARTIFACTS = [
     "brief-detector-0",
     "long-detector-0",
+    "section-finder-0",
     "finder",
     "mass-finder",
     *(f"{kind}-{n}" for kind in ("finder", "outliner", "rater", "classifier") for n in range(FOLDS)),

@@ -12,13 +12,15 @@ from cancerdash import progress
 from cancerdash.data.source import Source
 from cancerdash.scan.assess import assess, suggest
 from cancerdash.scan.chest import chest_of
+from cancerdash.scan.detect.whole_scan import SECTION_CALIBRATION
 from cancerdash.scan.formats.read import best_chest, series_in
 from cancerdash.scan.grid import point_of, resampled
 from cancerdash.scan.networks import weights
-from cancerdash.scan.networks.inference import parallel_map
+from cancerdash.scan.networks.inference import judged_in_sections, parallel_map
+from cancerdash.scan.networks.planar import SECTION_SIDE
 from cancerdash.scan.outline import outline_near
 from cancerdash.scan.spot import Spot
-from cancerdash.scan.volume import SIDES_UNKNOWN, Place
+from cancerdash.scan.volume import SIDES_UNKNOWN, Place, Volume
 from tests.ct_files import NODULE, chest, dicom, opened, picture
 
 
@@ -233,6 +235,33 @@ def test_lidc_suggests_its_three_nodules_with_the_readers_volumes(shared, lidc):
     assert [spot.side for spot in found] == ["left", "left", "right"]
     assert spots[0] is found[0]
     assert not any(spot.is_mass for spot in spots)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "slices"), [("lidc_0007", 106), ("radiogenomics_001", 226)])
+def test_the_dome_at_which_a_scan_stops_is_not_suggested(shared, name, slices):
+    scan = best_chest(series_in([Source("scan", shared / f"data/chests/{name}.zip")]))[1]
+    spots = suggest(Volume(scan.hu[:slices], scan.pixel_mm, scan.z_mm[:slices]))
+    assert [spot.headline for spot in spots if spot.is_mass and not spot.is_doubtful] == []
+
+
+@pytest.mark.slow
+def test_both_faint_nodules_beside_a_mass_are_suggested(shared):
+    scan = best_chest(series_in([Source("scan", shared / "data/chests/lidc_0008.zip")]))[1]
+    points = np.array([point_of(scan, spot.place) for spot in suggest(scan) if not spot.is_doubtful])
+    for col, row, z_mm in [(122, 290, -168.22), (369, 270, -125.72)]:  # as three and four readers marked
+        assert np.linalg.norm(points - point_of(scan, scan.place(col=col, row=row, z_mm=z_mm)), axis=1).min() < 4.5
+
+
+@pytest.mark.parametrize("heading", [(1, 0, 0), (0, 1, 0), (1, 1, 1), (0.3, -1, 0.6)])
+def test_sections_tell_a_ball_from_a_vessel_of_its_width_whichever_way_that_runs(heading):
+    offsets = np.indices((SECTION_SIDE,) * 3).T - (SECTION_SIDE - 1) / 2
+    distance = np.linalg.norm(offsets, axis=-1)
+    from_axis = np.linalg.norm(np.cross(offsets, heading / np.linalg.norm(heading)), axis=-1)
+    noise = np.random.default_rng(0).normal(-850, 20, distance.shape)
+    cubes = (np.float32(noise + 880 * ndimage.gaussian_filter(1.0 * (each < 3), 0.7)) for each in (distance, from_axis))
+    ball, vessel = (judged_in_sections(weights.detectors().section_finder, cube) for cube in cubes)
+    assert ball > SECTION_CALIBRATION[0] > vessel
 
 
 @pytest.mark.slow

@@ -59,8 +59,9 @@ def invented_scan(seed):
 
 
 @pytest.mark.slow
-def test_the_detector_learns_nothing_from_held_out_scans_or_their_nodules(tmp_path, monkeypatch):
-    monkeypatch.setitem(train.KINDS, "long-detector", (train.KINDS["long-detector"][0], 2))
+@pytest.mark.parametrize("kind", ["long-detector", "section-finder"])
+def test_a_detector_learns_nothing_from_held_out_scans_or_their_nodules(tmp_path, monkeypatch, kind):
+    monkeypatch.setitem(train.KINDS, kind, (train.KINDS[kind][0], 2))
     monkeypatch.setattr(cubes, "SIDES", (24,))
 
     def weights(scan_seeds, changed_nodules=()):
@@ -69,8 +70,8 @@ def test_the_detector_learns_nothing_from_held_out_scans_or_their_nodules(tmp_pa
         for name, seed in enumerate(scan_seeds):
             data |= {f"scans/{name}/{key}": values for key, values in invented_scan(seed).items()}
         np.savez(tmp_path / "data.npz", **data)
-        train.train(tmp_path / "data.npz", tmp_path, "long-detector-0")
-        return torch.cat([part.flatten() for part in load_file(tmp_path / "long-detector-0.safetensors").values()])
+        train.train(tmp_path / "data.npz", tmp_path, f"{kind}-0")
+        return torch.cat([part.flatten() for part in load_file(tmp_path / f"{kind}-0.safetensors").values()])
 
     usual = weights([0, 1])
     assert torch.equal(weights([2, 1], changed_nodules=[0, 1, 5]), usual)

@@ -121,13 +121,15 @@ class Chests:
         bend = smooth_noise(3 * count, side, side // 10).unflatten(0, (count, 3)).movedim(1, -1)
         voxels = voxels + bend * uniform(0, 1.5, count, 1, 1, 1, 1)
         voxels = voxels + torch.stack([site.voxel for site in sites]).view(count, 1, 1, 1, 3)
-        views = []
-        for (scale, _), site, at in zip(BATCH, sites, voxels, strict=True):
-            image = self.images[scale][site.chest]
-            grid = (at * (2 / (torch.tensor(image.shape[1:]) - 1)) - 1).flip(-1)
-            views.append(functional.grid_sample(image[None], grid[None], padding_mode="border", align_corners=True))
-        hu, regions = torch.cat(views).unbind(1)
+        views = [self.view(scale, site.chest, at) for (scale, _), site, at in zip(BATCH, sites, voxels, strict=True)]
+        hu, regions = torch.stack(views).unbind(1)
         return hu, regions, voxels
+
+    def view(self, scale: str, chest: int, voxels: Tensor) -> Tensor:
+        """Hounsfield units and regions (2, depth, rows, cols) at `voxels` (depth, rows, cols, 3)."""
+        image = self.images[scale][chest]
+        grid = (voxels * (2 / (torch.tensor(image.shape[1:]) - 1)) - 1).flip(-1)
+        return functional.grid_sample(image[None], grid[None], padding_mode="border", align_corners=True)[0]
 
 
 def _somewhere_in(lung: Tensor, hu: Tensor) -> Tensor:

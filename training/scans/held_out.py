@@ -18,7 +18,7 @@ from cancerdash.scan.assess.whole_scan import assess, suggest
 from cancerdash.scan.chest import chest_of
 from cancerdash.scan.grid import FINE_MM, Grid, axes_mm, place_of, point_of, resampled
 from cancerdash.scan.networks import weights
-from cancerdash.scan.networks.detector import Detectors
+from cancerdash.scan.networks.weights import Detectors
 from cancerdash.scan.volume import Volume, hounsfield
 from training.gather import nodules
 from training.scans.chests import SCAN_FOLDS, mark_points, marks_of, read_scan, scan_files
@@ -120,8 +120,8 @@ def report(scans: list[Mapping[str, Any]]) -> None:
 
 
 def main(folder: Path, out: Path) -> None:
-    torch.manual_seed(0)
     data, detectors = nodules(folder), weights.detectors(out)
+    torch.manual_seed(0)
     lesions = Lesions(data, np.flatnonzero((data["fold"] == 0) & (data["readers"] >= 3)))
     files = scan_files(folder)[::SCAN_FOLDS]
     report([measured(read_scan(file), marks_of(folder, file.stem), lesions, detectors) for file in files])

@@ -21,8 +21,8 @@ from cancerdash.scan.detect.whole_scan import (
 from cancerdash.scan.grid import COARSE_MM, point_of
 from cancerdash.scan.measure import Extent, extent_of, steadied_volume
 from cancerdash.scan.networks import weights
-from cancerdash.scan.networks.detector import Detectors
 from cancerdash.scan.networks.inference import parallel_map
+from cancerdash.scan.networks.weights import Detectors
 from cancerdash.scan.rate import with_densities
 from cancerdash.scan.spot import MASS_MM, NO_NODULE, OUTSIDE, SMALLEST_MM, VESSEL, Spot
 from cancerdash.scan.volume import Place, Volume

@@ -13,23 +13,27 @@ from cancerdash import progress
 from cancerdash.arrays import Array
 from cancerdash.scan.chest import Chest, chest_of
 from cancerdash.scan.grid import COARSE_MM, FINE_MM, Grid, resampled
-from cancerdash.scan.networks.detector import MULTIPLE, STRIDE, Detectors
-from cancerdash.scan.networks.inference import Detection, detected, parallel_map
+from cancerdash.scan.networks.detector import MULTIPLE, STRIDE
+from cancerdash.scan.networks.inference import Detection, detected, judged_in_sections, parallel_map
+from cancerdash.scan.networks.planar import FINDER_MM, SECTION_SIDE
+from cancerdash.scan.networks.weights import Detectors
 from cancerdash.scan.volume import Volume
 
 SEARCHED = progress.Series("Scan searched", progress.PART)  # in percent
 TILE_MM, OVERLAP_MM = 170, 9
 CHEST_WALL_MM = 40  # how far round the lungs a mass is looked for
 NEAR_LUNG_MM = 6  # the lungs' mask is coarse, and a nodule can bulge into the wall
-LEAST_LOG_ODDS = 1  # in the sweep, for a place to get a second look
+LEAST_LOG_ODDS = 0  # in the sweep, for a place to get a second look
 MOST_CANDIDATES = 200  # bounds the time that a lung full of nodules takes
 SECOND_LOOK, OUTLINE_CUBE = (32,) * 3, (40,) * 3  # voxels
 REACH_MM = 3  # how far a click may be from the lesion that it means
 MOST_RECENTRINGS = 3
 LEAST_BESIDE_AIR = 0.1  # of what surrounds a mass. A loop of bowel can touch the lung, but hardly borders on it.
+END_MM = 6  # of a large lesion whose middle is nearer to the first or last slice, too little is seen
 SMALLEST_LARGE_MM3 = 1500  # as of a ball of 14 mm, which is four voxels of the coarse grid
 # By the grid's voxel: the detector's log odds at which a mark is as likely false as true, and those that add 1.
 CALIBRATION = {FINE_MM: (7.0, 2.0), COARSE_MM: (4.0, 2.0)}
+SECTION_CALIBRATION = 3.6, 0.5  # likewise
 
 
 class Candidate(NamedTuple):
@@ -66,12 +70,13 @@ def find_large(volume: Volume, detectors: Detectors) -> list[Lesion]:
     if not len(lung):
         return []
     grid = Grid.between(lung.min(0) - CHEST_WALL_MM, lung.max(0) + CHEST_WALL_MM, COARSE_MM, MULTIPLE)
-    found = detected(detectors[:1], resampled(chest.hu, chest.grid.axes_mm, grid.axes_mm), is_coarse=True)
+    found = detected(detectors.unets[:1], resampled(chest.hu, chest.grid.axes_mm, grid.axes_mm), is_coarse=True)
     labels = ndimage.label((found.inside > 0.5) & grid.is_scanned(volume))[0]
     parts = (
         labels == label for label in np.flatnonzero(np.bincount(labels.ravel()) * COARSE_MM**3 > SMALLEST_LARGE_MM3)[1:]
     )
-    return [_lesion(found, grid, part) for part in parts if _share_beside_air(chest, grid, part) >= LEAST_BESIDE_AIR]
+    lesions = (_lesion(found, grid, part) for part in parts if _share_beside_air(chest, grid, part) >= LEAST_BESIDE_AIR)
+    return [_doubted_at_an_end(volume, lesion) for lesion in lesions]
 
 
 def find_nodules(volume: Volume, detectors: Detectors) -> list[Candidate]:
@@ -93,7 +98,7 @@ def nodule_at(volume: Volume, detectors: Detectors, point: Array) -> Lesion | No
     while centre not in centres and len(centres) < MOST_RECENTRINGS:
         centres.append(centre)
         grid = Grid.around(np.array(centre) * FINE_MM, OUTLINE_CUBE, FINE_MM)
-        found = detected(detectors, grid.sample(volume))
+        found = _given_a_nodule(detected(detectors.unets, grid.sample(volume)))
         labels = ndimage.label((found.inside > 0.5) & grid.is_scanned(volume))[0]
         distances = np.linalg.norm(grid.points(np.argwhere(labels)) - point, axis=1)
         if distances.min(initial=np.inf) > REACH_MM:
@@ -103,9 +108,20 @@ def nodule_at(volume: Volume, detectors: Detectors, point: Array) -> Lesion | No
     return lesion
 
 
-def _confidence(log_odds: float, mm: float = FINE_MM) -> float:
+def _given_a_nodule(found: Detection) -> Detection:
+    """The chances of a faint nodule at the cube's middle are scaled up, or doubt that it is one would shrink it."""
+    middle = slice(len(found.inside) // 2 - 2, len(found.inside) // 2 + 2)
+    peak = max(found.inside[middle, middle, middle].max(), 0.5)
+    return found._replace(inside=np.minimum(found.inside / peak, 1))
+
+
+def _calibrated(log_odds: float, mm: float = FINE_MM) -> float:
     even, scale = CALIBRATION[mm]
-    return float(expit((log_odds - even) / scale))
+    return (log_odds - even) / scale
+
+
+def _confidence(log_odds: float, mm: float = FINE_MM) -> float:
+    return float(expit(_calibrated(log_odds, mm)))
 
 
 def _best_first(candidates: list[Candidate]) -> list[Candidate]:
@@ -118,6 +134,12 @@ def _lesion(found: Detection, grid: Grid, part: Array) -> Lesion:
     box = ndimage.find_objects(ndimage.maximum_filter(part, 5).astype(np.int8))[0]
     cropped = Grid(grid.points(np.array([side.start for side in box])), own[box].shape, grid.mm)
     return Lesion(_confidence(found.heat[*(np.argwhere(part) // STRIDE).T].max(), grid.mm), cropped, own[box])
+
+
+def _doubted_at_an_end(volume: Volume, lesion: Lesion) -> Lesion:
+    """Where a scan stops at the diaphragm's dome, its last few slices look like those of a mass."""
+    is_at_end = not END_MM < lesion.centre[0] < np.ptp(volume.z_mm) - END_MM
+    return lesion._replace(confidence=lesion.confidence / 2) if is_at_end else lesion
 
 
 def _share_beside_air(chest: Chest, grid: Grid, part: Array) -> float:
@@ -145,7 +167,7 @@ def _cell_points(grid: Grid, cells: Array) -> Array:
 def _sweep(volume: Volume, detectors: Detectors, tile: tuple[Array, Array]) -> list[Candidate]:
     low, high = tile
     grid = Grid.between(low - OVERLAP_MM, high + OVERLAP_MM, FINE_MM, MULTIPLE)
-    heat = detected(detectors[:1], grid.sample(volume), mirror=False).heat
+    heat = detected(detectors.unets[:1], grid.sample(volume), mirror=False).heat
     is_peak = (heat > LEAST_LOG_ODDS) & (heat == ndimage.maximum_filter(heat, 5))
     points = _cell_points(grid, np.argwhere(is_peak))
     is_own = np.all((points > low - FINE_MM) & (points < high + FINE_MM), axis=1)
@@ -154,6 +176,9 @@ def _sweep(volume: Volume, detectors: Detectors, tile: tuple[Array, Array]) -> l
 
 
 def _second_look(volume: Volume, detectors: Detectors, point: Array) -> Candidate:
-    heat = detected(detectors, Grid.around(point, SECOND_LOOK, FINE_MM).sample(volume)).heat
+    heat = detected(detectors.unets, Grid.around(point, SECOND_LOOK, FINE_MM).sample(volume)).heat
     middle = slice(len(heat) // 2 - 1, len(heat) // 2 + 1)
-    return Candidate(_confidence(heat[middle, middle, middle].max()), point)
+    cube = Grid.around(point, (SECTION_SIDE,) * 3, FINDER_MM).sample(volume)
+    even, scale = SECTION_CALIBRATION
+    in_sections = (judged_in_sections(detectors.section_finder, cube) - even) / scale
+    return Candidate(float(expit((_calibrated(heat[middle, middle, middle].max()) + in_sections) / 2)), point)

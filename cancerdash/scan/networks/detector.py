@@ -17,6 +17,16 @@ def _convolution(before: int, after: int, size: int = 3, stride: int = 1) -> nn.
     return nn.Sequential(convolution, nn.BatchNorm3d(after), nn.ReLU(inplace=True))
 
 
+class Pointwise(nn.Conv3d):
+    """A convolution of size 1, as a matrix product. On one thread, PyTorch's own copies to a slower layout."""
+
+    def __init__(self, before: int, after: int) -> None:
+        super().__init__(before, after, 1)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return functional.linear(features.movedim(1, -1), self.weight.flatten(1), self.bias).movedim(-1, 1)
+
+
 class Detector(nn.Module):
     """All the work is done at half the input's resolution, which makes a whole chest affordable on a CPU."""
 
@@ -27,9 +37,9 @@ class Detector(nn.Module):
         self.down = nn.ModuleList(
             nn.Sequential(_convolution(narrow, wide), _convolution(wide, wide)) for narrow, wide in pairwise(WIDTHS)
         )
-        self.lateral = nn.ModuleList(nn.Conv3d(wide, narrow, 1) for wide, narrow in pairwise(WIDTHS[::-1]))
+        self.lateral = nn.ModuleList(Pointwise(wide, narrow) for wide, narrow in pairwise(WIDTHS[::-1]))
         self.up = nn.ModuleList(_convolution(width, width) for width in WIDTHS[-2::-1])
-        self.head = nn.Conv3d(first, 1 + STRIDE**3, 1)
+        self.head = Pointwise(first, 1 + STRIDE**3)
 
     def forward(self, hu: Tensor, is_coarse: Tensor) -> tuple[Tensor, Tensor]:
         """Look at `hu` (boxes, depth, rows, cols), where `is_coarse` (boxes,) is 1 for a box of the coarse grid.
@@ -44,11 +54,8 @@ class Detector(nn.Module):
             skipped.append(block(functional.max_pool3d(skipped[-1], 2)))
         features = skipped.pop()
         for lateral, block in zip(self.lateral, self.up, strict=True):
-            features = block(skipped.pop() + functional.interpolate(lateral(features), scale_factor=2))
+            features = block(functional.interpolate(lateral(features), scale_factor=2).add_(skipped.pop()))
         logits = self.head(features).float()
         # Each cell gives the eight voxels that it covers.
         inside = logits[:, 1:].unflatten(1, (STRIDE,) * 3).permute(0, 4, 1, 5, 2, 6, 3).reshape(hu.shape)
         return logits[:, 0], inside
-
-
-Detectors = tuple[Detector, ...]  # the first looks for masses and sweeps for nodules, which all then judge

@@ -1,20 +1,26 @@
 """Running the networks on arrays."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 import torch
+from scipy import ndimage
 from threadpoolctl import ThreadpoolController
 
 from cancerdash.arrays import Array
-from cancerdash.scan.networks.detector import Detectors
+from cancerdash.scan.networks.detector import Detector
 from cancerdash.scan.networks.planar import Finder
 
 MOST_THREADS = 8
 # Emphysema and sharp kernels leave darker lung beside a real nodule than any inserted one had in training.
 DARKEST_HU = -860
+# A cube's planes of symmetry: which way runs down each, and then across it. Across is always in the axial plane.
+PLANES = np.array([
+    [(0, 1, 0), (1, 0, 0), (1, 0, 0), (1, 0, 0), (1, 0, 0), (1, 1, 0), (1, -1, 0), (1, 0, 1), (1, 0, -1)],
+    [(0, 0, 1), (0, 0, 1), (0, 1, 0), (0, 1, 1), (0, 1, -1), (0, 0, 1), (0, 0, 1), (0, 1, 0), (0, 1, 0)],
+])  # fmt: skip
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -49,7 +55,18 @@ def segmented(finder: Finder, images: Array) -> Array:
 
 
 @torch.inference_mode()
-def detected(detectors: Detectors, hu: Array, *, is_coarse: bool = False, mirror: bool = True) -> Detection:
+def judged_in_sections(finder: Finder, hu: Array) -> float:
+    """The log odds of a nodule at the middle of a cube: the mean over nine planes, since a vessel is long in some."""
+    steps = np.arange(len(hu)) - (len(hu) - 1) / 2
+    down, across = (np.transpose(each / np.linalg.norm(each, axis=1, keepdims=True)) for each in PLANES)
+    voxels = down[..., None, None] * steps[:, None] + across[..., None, None] * steps - steps[0]
+    logits = finder(torch.from_numpy(ndimage.map_coordinates(hu, voxels, order=1)))
+    middle = slice(len(hu) // 2 - 2, len(hu) // 2 + 2)
+    return float(logits[:, middle, middle].amax((1, 2)).mean())
+
+
+@torch.inference_mode()
+def detected(detectors: Sequence[Detector], hu: Array, *, is_coarse: bool = False, mirror: bool = True) -> Detection:
     """What the detectors make of one box of a grid: the mean over them, and over the box and its mirror image."""
     views = torch.from_numpy(np.stack([hu, hu[..., ::-1]] if mirror else [hu])).clamp(min=DARKEST_HU)
     with half_precision():

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 PATCH_SIDE, PATCH_MM = 64, 0.7
 CLASSIFIER_SIDE = 48  # the middle of the patch
-FINDER_MM = 1.0
+FINDER_MM, SECTION_SIDE = 1.0, 40
 MASS_SIDE, MASS_PIXEL_MM = 128, 3.0
 # Lung, soft tissue and calcium, in Hounsfield units. A picture keeps only the first.
 WINDOWS = ((-1100, 150), (-250, 250), (100, 1000))
@@ -75,6 +75,10 @@ class Finder(nn.Module):
 
 def mass_finder() -> Finder:
     return Finder((8, 16, 32, 48, 64))
+
+
+def section_finder() -> Finder:
+    return Finder((16, 24, 40, 64))
 
 
 class RatingUNet(nn.Module):

@@ -14,7 +14,7 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 from cancerdash.paths import ASSETS
 from cancerdash.scan.networks import planar
 from cancerdash.scan.networks.calibration import Calibration
-from cancerdash.scan.networks.detector import Detector, Detectors
+from cancerdash.scan.networks.detector import Detector
 
 FOLDER = ASSETS / "nodule"
 Network = TypeVar("Network", bound=nn.Module)
@@ -28,6 +28,13 @@ class Ensemble(NamedTuple):
     classifiers: Sequence[planar.Classifier]  # they count for half of the suspicion, and the raters for the other half
 
 
+class Detectors(NamedTuple):
+    """The networks that search a whole scan."""
+
+    unets: tuple[Detector, ...]  # the first looks for masses and sweeps for nodules, which all then judge
+    section_finder: planar.Finder  # a second opinion, from a network that has seen real nodules where they lie
+
+
 @cache
 def ensemble(folder: Path = FOLDER, fold: str = "*") -> Ensemble:
     return Ensemble(
@@ -39,8 +46,8 @@ def ensemble(folder: Path = FOLDER, fold: str = "*") -> Ensemble:
 
 @cache
 def detectors(folder: Path = FOLDER) -> Detectors:
-    members = _members(Detector, folder, "*-detector-0")
-    return tuple(member.to(memory_format=torch.channels_last_3d) for member in members)
+    unets = (unet.to(memory_format=torch.channels_last_3d) for unet in _members(Detector, folder, "*-detector-0"))
+    return Detectors(tuple(unets), _loaded(planar.section_finder(), folder / "section-finder-0.safetensors"))
 
 
 @cache
