@@ -1,7 +1,7 @@
 """Set cancerdash up in `.venv` and start it.
 
 python run.py          opens the dashboard; further words go to the `cancerdash` command
-python run.py test     runs the quick tests; further words go to pytest, and `-m slow` runs the others
+python run.py test     runs the quick tests side by side; further words go to pytest, and `-m slow` runs the others
 """
 
 import os
@@ -14,6 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+SIDE_BY_SIDE = ["--numprocesses=logical", "--maxprocesses=4", "--dist=worksteal"]
 
 
 def unsupported() -> str:
@@ -58,8 +59,9 @@ def main(words: list[str]) -> int:
         sys.exit(reason)
     testing = words[:1] == ["test"]
     set_up(testing)
-    command = [str(PYTHON), "-m", *(["pytest", "-m", "not slow", *words[1:]] if testing else ["cancerdash", *words])]
+    command = [str(PYTHON), "-m", "cancerdash", *words]
     if testing:
+        command = [str(PYTHON), "-m", "pytest", "-m", "not slow", *(words[1:] or SIDE_BY_SIDE)]
         os.chdir(ROOT)
     if os.name != "nt":
         os.execv(PYTHON, command)  # so that signals reach it
