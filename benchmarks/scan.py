@@ -24,6 +24,10 @@ SCROLL = """async (canvas, [notches, pause]) => {
   }
   return behind;
 }"""
+# Asking from outside every few milliseconds would take half a core from the search.
+ASSESSED = """async () => {
+  while (!document.querySelector(".st-key-assessment")) await new Promise(done => setTimeout(done, 20));
+}"""
 CLICK = """(canvas, [row, col]) => {
   const { pane } = canvas, [, down, across] = pane.scan.spacing, box = canvas.getBoundingClientRect();
   const [x, y] = pane.toScreen([0, row * down, col * across]);
@@ -54,11 +58,12 @@ def timed(page: Page, scan: Path) -> list[str]:
     page.goto("/scan")
     page.get_by_text("Open a synthetic phantom").wait_for()
     driver.settled(page)
-    canvas, card = page.locator("canvas").first, page.locator(".st-key-assessment")
+    canvas = page.locator("canvas").first
     driver.upload(page, scan)
     start = perf_counter()
     shown = until(page, lambda: canvas.evaluate("canvas => canvas.pane.shown >= 0")) - start
-    swept = until(page, card.count) - start
+    page.evaluate(ASSESSED)
+    swept = perf_counter() - start
     driver.settled(page)
     clicks, selected = [], "canvas => canvas.pane.viewer.choices"
     for offset in range(5):
