@@ -12,7 +12,7 @@ from cancerdash import progress
 from cancerdash.data.source import Source
 from cancerdash.scan.assess import assess, suggest
 from cancerdash.scan.chest import chest_of
-from cancerdash.scan.detect.whole_scan import SECTION_CALIBRATION
+from cancerdash.scan.detect.whole_scan import IN_SECTIONS
 from cancerdash.scan.formats.read import best_chest, series_in
 from cancerdash.scan.grid import point_of, resampled
 from cancerdash.scan.networks import weights
@@ -261,7 +261,7 @@ def test_sections_tell_a_ball_from_a_vessel_of_its_width_whichever_way_that_runs
     noise = np.random.default_rng(0).normal(-850, 20, distance.shape)
     cubes = (np.float32(noise + 880 * ndimage.gaussian_filter(1.0 * (each < 3), 0.7)) for each in (distance, from_axis))
     ball, vessel = (judged_in_sections(weights.detectors().section_finder, cube) for cube in cubes)
-    assert ball > SECTION_CALIBRATION[0] > vessel
+    assert ball > IN_SECTIONS.even > vessel
 
 
 @pytest.mark.slow

@@ -31,9 +31,20 @@ MOST_RECENTRINGS = 3
 LEAST_BESIDE_AIR = 0.1  # of what surrounds a mass. A loop of bowel can touch the lung, but hardly borders on it.
 END_MM = 6  # of a large lesion whose middle is nearer to the first or last slice, too little is seen
 SMALLEST_LARGE_MM3 = 1500  # as of a ball of 14 mm, which is four voxels of the coarse grid
-# By the grid's voxel: the detector's log odds at which a mark is as likely false as true, and those that add 1.
-CALIBRATION = {FINE_MM: (7.0, 2.0), COARSE_MM: (4.0, 2.0)}
-SECTION_CALIBRATION = 3.6, 0.5  # likewise
+
+
+class OddsScale(NamedTuple):
+    """From a network's own log odds to those that a mark is a lesion."""
+
+    even: float  # at which a mark is as likely false as true
+    scale: float  # that add 1
+
+    def __call__(self, log_odds: float) -> float:
+        return (log_odds - self.even) / self.scale
+
+
+ON_GRID = {FINE_MM: OddsScale(7.0, 2.0), COARSE_MM: OddsScale(4.0, 2.0)}
+IN_SECTIONS = OddsScale(3.6, 0.5)
 
 
 class Candidate(NamedTuple):
@@ -110,18 +121,17 @@ def nodule_at(volume: Volume, detectors: Detectors, point: Array) -> Lesion | No
 
 def _given_a_nodule(found: Detection) -> Detection:
     """The chances of a faint nodule at the cube's middle are scaled up, or doubt that it is one would shrink it."""
-    middle = slice(len(found.inside) // 2 - 2, len(found.inside) // 2 + 2)
-    peak = max(found.inside[middle, middle, middle].max(), 0.5)
+    peak = max(_peak_at_middle(found.inside, 2), 0.5)
     return found._replace(inside=np.minimum(found.inside / peak, 1))
 
 
-def _calibrated(log_odds: float, mm: float = FINE_MM) -> float:
-    even, scale = CALIBRATION[mm]
-    return (log_odds - even) / scale
+def _peak_at_middle(cube: Array, reach: int) -> float:
+    middle = slice(len(cube) // 2 - reach, len(cube) // 2 + reach)
+    return cube[middle, middle, middle].max()
 
 
 def _confidence(log_odds: float, mm: float = FINE_MM) -> float:
-    return float(expit(_calibrated(log_odds, mm)))
+    return float(expit(ON_GRID[mm](log_odds)))
 
 
 def _best_first(candidates: list[Candidate]) -> list[Candidate]:
@@ -177,8 +187,7 @@ def _sweep(volume: Volume, detectors: Detectors, tile: tuple[Array, Array]) -> l
 
 def _second_look(volume: Volume, detectors: Detectors, point: Array) -> Candidate:
     heat = detected(detectors.unets, Grid.around(point, SECOND_LOOK, FINE_MM).sample(volume)).heat
-    middle = slice(len(heat) // 2 - 1, len(heat) // 2 + 1)
     cube = Grid.around(point, (SECTION_SIDE,) * 3, FINDER_MM).sample(volume)
-    even, scale = SECTION_CALIBRATION
-    in_sections = (judged_in_sections(detectors.section_finder, cube) - even) / scale
-    return Candidate(float(expit((_calibrated(heat[middle, middle, middle].max()) + in_sections) / 2)), point)
+    in_3d = ON_GRID[FINE_MM](_peak_at_middle(heat, 1))
+    in_sections = IN_SECTIONS(judged_in_sections(detectors.section_finder, cube))
+    return Candidate(float(expit((in_3d + in_sections) / 2)), point)
