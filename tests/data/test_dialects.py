@@ -109,6 +109,30 @@ def test_any_dialect_reads_back(
     assert_same(cancerdash.read(Source("clinic.csv", pack(text.getvalue().encode(encoding)))), frame)
 
 
+@pytest.mark.parametrize("delimiter", ";\t|")
+@pytest.mark.parametrize(
+    ("titles", "name"),
+    [
+        (["# a, b, c"], "size, mm"),
+        (["# a, b"] * 3 + ["# a, b, c"], "size, mm"),
+        (["Biopsies, Berlin"], "size"),
+        (["Biopsies, Berlin", "Friday, 3 May"], "size"),
+    ],
+)
+def test_commas_in_a_title_do_not_turn_decimal_commas_into_separators(delimiter, titles, name):
+    rows = [f"{row},5{delimiter}{40 + row % 7}{delimiter}{'ab'[row % 2]}" for row in range(12)]
+    text = "\n".join([*titles, delimiter.join([name, "age", "class"]), *rows])
+    cohort = cancerdash.read(Source("t.csv", text.encode()))
+    assert cohort.columns.names == (name, "age")
+    assert cohort.values[:, 0].tolist() == [row + 0.5 for row in range(12)]
+
+
+def test_a_mark_in_every_row_but_the_header_is_no_separator():
+    rows = [f"{row}.5,{'xyz'[row % 3]};w,{'ab'[row % 2]}" for row in range(12)]
+    cohort = cancerdash.read(Source("t.csv", "\n".join(["size,drugs,class", *rows]).encode()))
+    assert cohort.columns.names == ("size", "drugs")
+
+
 def test_a_workbook_gives_its_largest_sheet_or_the_one_chosen(tmp_path):
     with pd.ExcelWriter(path := tmp_path / "clinic.xlsx", engine="openpyxl") as book:
         clinic(1)[:20].to_excel(book, sheet_name="Pilot", index=False)

@@ -24,19 +24,24 @@ LINES_AT_ONCE = 4_000
 MOST_THREADS = 4
 _EMPTY = JOINT + "".join(filter(str.isspace, map(chr, range(0x3001))))
 _FOOTER = re.compile(r"[#`*]|\"?(total|mean|source|note)|[^,;\t|]* [^,;\t|]*$", re.IGNORECASE)
+_COMMENTS = re.compile(r"^[\t;|, ]*#.*\n(?=[\t;|, ]*#)", re.MULTILINE)  # all but the last, which may be the header
 _QUOTED = re.compile(r'"[^"]*"')
 
 
 def delimiter_of(lines: Sequence[str]) -> str:
     """The mark that most of the first lines have equally often."""
     sample = "\n".join(lines[: SAMPLE_LINES if max(map(len, lines[:SAMPLE_LINES]), default=0) < 20_000 else 10])
-    unquoted = [line for line in _QUOTED.sub("x", sample).split("\n") if line.strip()]
+    unquoted = [line for line in _COMMENTS.sub("", _QUOTED.sub("x", sample)).split("\n") if line.strip()]
 
     def fit(mark: str) -> tuple[float, float]:
-        counts = Counter(len(line.split()) - 1 if mark == " " else line.count(mark) for line in unquoted)
-        marked = sum(lines for marks, lines in counts.items() if marks)
-        steady = max((lines for marks, lines in counts.items() if marks), default=0)
-        return (marked + steady) * (marked > len(unquoted) / 2), steady
+        counts = [len(line.split()) - 1 if mark == " " else line.count(mark) for line in unquoted]
+        if not any(counts):
+            return 0, 0
+        ((usual, steady),) = Counter(filter(None, counts)).most_common(1)
+        # The table starts where three lines agree. A comma in a title above it must not speak for decimal commas.
+        table = counts[next((at for at in range(len(counts)) if counts[at : at + 3] == [usual] * 3), 0) :]
+        is_common = np.count_nonzero(counts) > len(counts) / 2
+        return (np.count_nonzero(table) + table.count(usual)) * is_common, steady
 
     best = max(DELIMITERS[:-1], key=fit)
     if fit(best)[0] or not fit(" ")[0]:
