@@ -36,6 +36,17 @@ def test_a_column_that_gives_away_the_time_is_left_out_by_its_values(followed, m
     assert leaks(cohort) == [("closed",)]
 
 
+def test_another_column_is_blamed_only_where_it_helps_to_give_the_time(followed):
+    def reason(**columns):
+        findings = cancerdash.read(followed.assign(**columns)).findings
+        return next(finding.message for finding in findings if finding.kind == "outcome-leak")
+
+    rng = np.random.default_rng(2)
+    entry = rng.uniform(1985, 1995, ROWS)
+    assert "less “ydx”" in reason(ydx=entry, closed=entry + followed["months"] / 12)
+    assert "nearly the follow-up time" in reason(ydx=entry, closed=followed["months"] + rng.normal(0, 6, ROWS))
+
+
 def test_the_year_of_entry_stays_though_it_gives_the_time_of_the_censored(followed):
     cohort = cancerdash.read(
         followed.assign(year=2000 - followed["months"] / 12 + np.random.default_rng(2).normal(0, 0.5, ROWS))

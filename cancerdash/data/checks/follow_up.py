@@ -36,7 +36,10 @@ def telling_the_time(table: Table, names: list[str], time: Array) -> dict[str, s
             if (close := np.flatnonzero(unexplained < 0.15)).size:
                 close = close[unexplained[close] < 0.3 * (1 - _correlations(start_values[close], time) ** 2)]
             if close.size:
-                found[name] = f"less “{list(starts)[close[unexplained[close].argmin()]]}”, it is the follow-up time"
+                best = close[unexplained[close].argmin()]
+                needs_start = unexplained[best] < 0.5 * (1 - _correlations(column[None], time)[0].clip(0) ** 2)
+                less_start = f"less “{list(starts)[best]}”, it is the follow-up time"
+                found[name] = less_start if needs_start else "nearly the follow-up time itself"
     return {name: found[name] for name in names if name in found}
 
 
