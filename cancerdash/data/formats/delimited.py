@@ -40,8 +40,8 @@ def delimiter_of(lines: Sequence[str]) -> str:
         ((usual, steady),) = Counter(filter(None, counts)).most_common(1)
         # The table starts where three lines agree. A comma in a title above it must not speak for decimal commas.
         table = counts[next((at for at in range(len(counts)) if counts[at : at + 3] == [usual] * 3), 0) :]
-        is_common = np.count_nonzero(counts) > len(counts) / 2
-        return (np.count_nonzero(table) + table.count(usual)) * is_common, steady
+        is_common = sum(map(bool, counts)) > len(counts) / 2
+        return (sum(map(bool, table)) + table.count(usual)) * is_common, steady
 
     best = max(DELIMITERS[:-1], key=fit)
     if fit(best)[0] or not fit(" ")[0]:
